@@ -37,4 +37,4 @@ def boltzmann_distribution(energies: np.ndarray, temperature: float = 1.0) -> np
     """p(x) = exp(−E(x)/T) / Z, dadas las energías de todos los estados."""
     if not temperature > 0:
         raise ValueError(f"La temperatura debe ser positiva; se recibió {temperature!r}.")
-    return softmax(-np.asarray(energies) / temperature)
+    return softmax(np.asarray(energies) / -temperature)

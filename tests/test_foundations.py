@@ -28,6 +28,7 @@ def test_states_are_listed_in_order_and_indexed_back():
 
 def test_two_level_system():
     np.testing.assert_allclose(boltzmann_distribution([1000, 1003], 2.0), expit([1.5, -1.5]))
+    np.testing.assert_allclose(boltzmann_distribution(np.array([0, 3], np.uint8), 2.0), expit([1.5, -1.5]))
     assert total_variation(np.array([1.0, 0]), np.array([0.25, 0.75])) == 0.75
 
 

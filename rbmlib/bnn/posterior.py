@@ -11,7 +11,7 @@ from rbmlib.numerics import sigmoid, softplus
 
 def with_ones(X: np.ndarray) -> np.ndarray:
     """Las entradas en columnas, con una fila de unos para los sesgos: de (filas, d) a (d + 1, filas)."""
-    return np.vstack([X.T, np.ones(len(X), dtype=X.dtype)])
+    return np.vstack([X.T, np.ones(len(X), dtype=np.result_type(X, np.float32))])
 
 
 @dataclass(frozen=True)
@@ -71,6 +71,10 @@ class Posterior:
     y: np.ndarray
     prior_scale: float = 1.0
     power: float = 1.0
+
+    def __post_init__(self) -> None:
+        if not set(np.unique(self.y).tolist()) <= set(range(self.network.n_classes)):
+            raise ValueError(f"Las clases de y deben ser enteros de 0 a {self.network.n_classes - 1}.")
 
     @cached_property
     def _inputs(self) -> np.ndarray:

@@ -26,7 +26,7 @@ class Gradient:
 def moments(v: np.ndarray, h: np.ndarray, weights: np.ndarray | None = None) -> Gradient:
     """Las medias de vhᵀ, v y h sobre las filas, ponderadas por ``weights`` si se dan."""
     if weights is None:
-        weights = np.full(len(v), 1 / len(v), dtype=h.dtype)
+        weights = np.full(len(v), 1 / len(v), dtype=np.result_type(h, np.float32))
     return Gradient(v.T @ (weights[:, None] * h), weights @ v, weights @ h)
 
 

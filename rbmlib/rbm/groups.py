@@ -62,7 +62,7 @@ class GroupedRBM(RBM):
 
     def hidden_free_energy(self, h: np.ndarray) -> np.ndarray:
         """−log Σᵥ exp(−E(v, h)), con la suma sobre los estados permitidos."""
-        return -h @ self.b - self.groups.log_normalizers(self.a + h @ self.W.T).sum(axis=-1)
+        return -(h @ self.b) - self.groups.log_normalizers(self.a + h @ self.W.T).sum(axis=-1)
 
     def visible_probabilities(self, h: np.ndarray) -> np.ndarray:
         """p(vᵢ = 1 dado h): el softmax de a + Wh dentro del grupo de i."""

@@ -82,7 +82,7 @@ def pseudo_log_likelihood(rbm: RBM, v: np.ndarray, rng: np.random.Generator | No
     for variable in range(len(slices)) if chosen is None else np.unique(chosen):
         rows = slice(None) if chosen is None else chosen == variable
         units, n = slices[variable], n_levels[variable]
-        change = indicators(np.arange(n), n)[:, None] - v[rows, units]
+        change = indicators(np.arange(n), n)[:, None].astype(np.float32) - v[rows, units]
         total[rows] += _log_conditional(field[rows], change, rbm.W[units], rbm.a[units])
     return total if chosen is None else len(slices) * total
 

@@ -57,15 +57,15 @@ class RBM:
 
     def energy(self, v: np.ndarray, h: np.ndarray) -> np.ndarray:
         """E(v, h) = −aᵀv − bᵀh − vᵀWh."""
-        return -v @ self.a - h @ self.b - ((v @ self.W) * h).sum(axis=-1)
+        return -(v @ self.a) - h @ self.b - ((v @ self.W) * h).sum(axis=-1)
 
     def free_energy(self, v: np.ndarray) -> np.ndarray:
         """F(v) = −log Σₕ exp(−E(v, h)) = −aᵀv − Σⱼ softplus(bⱼ + (Wᵀv)ⱼ)."""
-        return -v @ self.a - softplus(self.b + v @ self.W).sum(axis=-1)
+        return -(v @ self.a) - softplus(self.b + v @ self.W).sum(axis=-1)
 
     def hidden_free_energy(self, h: np.ndarray) -> np.ndarray:
         """−log Σᵥ exp(−E(v, h)): la energía libre con los papeles de las capas cambiados."""
-        return -h @ self.b - softplus(self.a + h @ self.W.T).sum(axis=-1)
+        return -(h @ self.b) - softplus(self.a + h @ self.W.T).sum(axis=-1)
 
     def hidden_probabilities(self, v: np.ndarray) -> np.ndarray:
         """p(hⱼ = 1 dado v) = σ(bⱼ + (Wᵀv)ⱼ)."""

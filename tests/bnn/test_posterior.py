@@ -40,3 +40,18 @@ def test_gradient_matches_finite_differences(posterior):
 def test_huge_weights_stay_finite(posterior):
     theta = 1e4 * posterior.sample_prior(3, np.random.default_rng(1))
     assert np.isfinite(posterior.log_density(theta)).all() and np.isfinite(posterior.gradient(theta)).all()
+
+
+@pytest.mark.parametrize("dtype", [int, np.uint8, bool])
+def test_whole_number_inputs_give_the_same_density_and_gradient(dtype):
+    X, y, network = np.array([[0, 0], [0, 1], [1, 0], [1, 1]]), np.array([0, 1, 1, 0]), Network(2, 3)
+    whole, real = Posterior(network, X.astype(dtype), y), Posterior(network, X.astype(float), y)
+    theta = real.sample_prior(3, np.random.default_rng(0))
+    np.testing.assert_allclose(whole.log_density(theta), real.log_density(theta))
+    np.testing.assert_allclose(whole.gradient(theta), real.gradient(theta), atol=1e-5)
+
+
+@pytest.mark.parametrize("y", [[1, 2], [-1, 1], [0, 0.5], ["no", "sí"]])
+def test_classes_not_numbered_from_zero_are_refused(y):
+    with pytest.raises(ValueError, match="de 0 a 1"):
+        Posterior(Network(1, 1), np.zeros((2, 1)), np.array(y))

@@ -9,7 +9,7 @@ from sklearn.neural_network import BernoulliRBM
 
 from rbmlib import RBM
 from rbmlib.rbm import exact, likelihood
-from rbmlib.rbm.gradient import contrastive_divergence
+from rbmlib.rbm.gradient import contrastive_divergence, moments
 from rbmlib.rbm.groups import Groups, with_groups
 
 
@@ -129,3 +129,15 @@ def test_impossible_requests_are_refused():
         RBM(np.zeros((2, 3)), np.zeros(3), np.zeros(2))
     with pytest.raises(ValueError, match="límite"):
         likelihood.log_partition(RBM(np.zeros((26, 26)), np.zeros(26), np.zeros(26)))
+
+
+@pytest.mark.parametrize("dtype", [int, np.uint8, bool])
+def test_states_of_any_numeric_type_give_the_same_answers(small_rbm, dtype):
+    truth = Enumeration(small_rbm)
+    v, h = truth.v.astype(dtype), truth.h.astype(dtype)
+    np.testing.assert_allclose(small_rbm.energy(v[:, None], h), truth.energy, atol=1e-12)
+    np.testing.assert_allclose(likelihood.log_likelihood(small_rbm, v), np.log(truth.p))
+    np.testing.assert_allclose(np.exp(-small_rbm.hidden_free_energy(h)) / truth.z, truth.joint.sum(axis=0))
+    pseudo = likelihood.pseudo_log_likelihood
+    np.testing.assert_allclose(pseudo(small_rbm, v), pseudo(small_rbm, truth.v))
+    np.testing.assert_allclose(moments(v, v).W, (1 + np.eye(small_rbm.n_visible)) / 4)
