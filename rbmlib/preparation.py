@@ -6,7 +6,7 @@ from sklearn.impute import SimpleImputer
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer, OneHotEncoder
 
-from rbmlib.tables import as_table, column_values, is_number, unusable
+from rbmlib.tables import as_table, check_usable, column_values, is_number
 
 MAX_LEVELS = 10
 
@@ -21,9 +21,7 @@ def make_preparation(table: pd.DataFrame) -> ColumnTransformer:
     >>> make_preparation(table).fit_transform(table).tolist()
     [[20.0, 0.0, 0.0, 1.0], [30.0, 1.0, 1.0, 0.0], [40.0, 0.0, 0.0, 1.0]]
     """
-    for name, column in as_table(table).items():
-        if reason := unusable(column):
-            raise ValueError(f"La columna «{name}» {reason}. Quítala o conviértela antes de entrenar.")
+    check_usable(as_table(table))
     numeric = [is_number(column) for _, column in table.items()]
     imputer = SimpleImputer(strategy="median", add_indicator=True, keep_empty_features=True)
     encoder = OneHotEncoder(handle_unknown="infrequent_if_exist", max_categories=MAX_LEVELS, sparse_output=False)

@@ -82,6 +82,13 @@ def unusable(column: pd.Series) -> str | None:
     return None
 
 
+def check_usable(table: pd.DataFrame) -> None:
+    """Falla en la primera columna que no sirva como variable, y dice por qué."""
+    for name, column in table.items():
+        if reason := unusable(column):
+            raise ValueError(f"La columna «{name}» {reason}. Quítala o conviértela antes de entrenar.")
+
+
 def _disguised(distinct: pd.Series) -> str | None:
     """Reconoce las fechas y las cantidades que llegaron como texto. Una columna ``category`` no pasa por aquí."""
     text = distinct.astype(str)

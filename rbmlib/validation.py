@@ -4,12 +4,13 @@ from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from copy import copy
 from numbers import Integral, Real
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator
 from sklearn.exceptions import NotFittedError
+from sklearn.utils.validation import validate_data
 
 # Un fragmento del mensaje de scikit-learn, y la causa que delata.
 CAUSES = {
@@ -59,11 +60,13 @@ def fitted_copy(model: Model) -> Iterator[Model]:
     model.__dict__ = vars(fresh)
 
 
-def check_no_dates(X: object) -> None:
-    """scikit-learn convierte en números, sin avisar, una tabla que solo tiene fechas."""
+def as_floats(model: BaseEstimator, X: object, *y: object, reset: bool = True) -> Any:
+    """``validate_data``, con los errores en español. Rechaza las fechas, que scikit-learn convertiría sin avisar."""
     dtypes = X.dtypes if isinstance(X, pd.DataFrame) else [getattr(X, "dtype", None)]
     if any(getattr(dtype, "kind", "") in ("M", "m") for dtype in dtypes):
         raise ValueError("Hay fechas donde se esperaban números: conviértelas en una antigüedad o en un mes.")
+    with spanish_errors():
+        return validate_data(model, X, *y, dtype=float, reset=reset)
 
 
 def check_fitted(model: object, attribute: str) -> None:

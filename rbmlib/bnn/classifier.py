@@ -9,7 +9,6 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.utils.validation import validate_data
 
 from rbmlib import storage, validation
 from rbmlib.bnn.diagnostics import Diagnostics
@@ -104,7 +103,6 @@ class BayesianNeuralNetwork(ClassifierMixin, BaseEstimator):
         ``callback(etapa, hechos, total)`` se llama tras cada paso, en lugar de la barra de progreso.
         """
         self._check_settings()
-        validation.check_no_dates(X)
         with validation.fitted_copy(self) as fresh, staged_progress("pasos", self.verbose) as report:
             fresh._fit(X, y, callback or report)
         return self
@@ -179,7 +177,8 @@ class BayesianNeuralNetwork(ClassifierMixin, BaseEstimator):
         with validation.spanish_errors():
             if y is not None and pd.isna(np.asarray(y, dtype=object)).any():  # entre textos, NaN pasaría a ser «nan»
                 raise ValueError("Input y contains NaN.")
-            inputs, labels = validate_data(self, X, y.to_numpy() if isinstance(y, pd.Series) else y, dtype=float)
+        inputs, labels = validation.as_floats(self, X, y.to_numpy() if isinstance(y, pd.Series) else y)
+        with validation.spanish_errors():
             self.classes_, codes = np.unique(labels, return_inverse=True)
         _check_classes(self.classes_, len(labels))
         _check_magnitude(inputs)
@@ -203,9 +202,7 @@ class BayesianNeuralNetwork(ClassifierMixin, BaseEstimator):
     def _probability_blocks(self, X: ArrayLike, kept: bool = False) -> Iterator[np.ndarray]:
         """Las probabilidades de unas pocas filas cada vez, para acotar la memoria."""
         validation.check_fitted(self, "draws_")
-        validation.check_no_dates(X)
-        with validation.spanish_errors():
-            inputs = validate_data(self, X, dtype=float, reset=False)
+        inputs = validation.as_floats(self, X, reset=False)
         _check_magnitude(inputs)
         network, theta = self.network_, self.draws_.reshape(-1, self.network_.n_weights)
         if kept and 8 * len(theta) * len(inputs) * network.n_classes > MAX_STORED_BYTES:

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from scipy.optimize import least_squares
 from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.exceptions import ConvergenceWarning
-from sklearn.utils.validation import check_array, validate_data
+from sklearn.utils.validation import check_array
 
 from rbmlib import validation
 
@@ -136,10 +136,9 @@ class BayesianRegularizedNetwork(RegressorMixin, BaseEstimator):
         validation.check_count("n_hidden", self.n_hidden)
         if self.trace_probes is not None:
             validation.check_count("trace_probes", self.trace_probes)
-        validation.check_no_dates(X)
         with validation.fitted_copy(self) as fresh:
+            inputs, target = validation.as_floats(fresh, X, y)
             with validation.spanish_errors():
-                inputs, target = validate_data(fresh, X, y, dtype=float)
                 target = check_array(target, dtype=float, ensure_2d=False, input_name="y")
             fresh._fit(inputs, target, validation.make_generator(self.random_state))
         return self
@@ -147,9 +146,7 @@ class BayesianRegularizedNetwork(RegressorMixin, BaseEstimator):
     def predict(self, X: ArrayLike) -> np.ndarray:
         """La respuesta de la red, en las unidades de y. No es una probabilidad, aunque y sea 0 o 1."""
         validation.check_fitted(self, "weights_")
-        validation.check_no_dates(X)
-        with validation.spanish_errors():
-            inputs = validate_data(self, X, dtype=float, reset=False)
+        inputs = validation.as_floats(self, X, reset=False)
         center, radius = self._y_range
         return center + radius * tanh_network(self.weights_, _to_unit(inputs, *self._x_range))
 

@@ -122,7 +122,7 @@ def _plan(n_weights: int, move_name: str, n_walkers: int | None, n_steps: int | 
 
 
 def _complain(draws: np.ndarray, diagnostics: Diagnostics, fatal: bool) -> None:
-    summary = f"El muestreo no convergió ({diagnostics}; se exige R̂ ≤ {MAX_RHAT} y ESS ≥ {MIN_ESS})."
+    summary = f"El muestreo no convergió ({diagnostics}; se exige R-hat <= {MAX_RHAT} y ESS >= {MIN_ESS})."
     if not fatal:
         advice = "Aumenta n_steps, o usa move='hmc' con n_steps=None."
         warnings.warn(f"{summary} {advice}", ConvergenceWarning, stacklevel=5)

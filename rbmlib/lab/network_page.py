@@ -12,7 +12,7 @@ from rbmlib.lab.messages import guarded, notice
 from rbmlib.lab.network_results import show_results
 
 MAX_TRAINING_ROWS = 1000
-SETTINGS: dict[str, tuple[str, float, float, float, str]] = {  # rótulo, valor inicial, mínimo, máximo y ayuda
+SETTINGS: state.Settings = {
     "n_hidden": ("Unidades ocultas", 4, 1, 16, "Con más, la red es más flexible y tarda más en converger."),
     "prior_scale": ("Escala a priori", 1.0, 0.1, 3.0, "El tamaño típico de un peso antes de ver los datos."),
     "max_rows": ("Filas de entrenamiento", 500, 20, MAX_TRAINING_ROWS, "Como máximo, tres cuartos de la tabla."),
@@ -35,10 +35,7 @@ def network_page(dataset: Dataset) -> None:
         options=labels,
         placeholder="Elige una columna",
     )
-    settings = {
-        name: state.control(slot.number_input, title, f"bnn_{name}", default, min_value=low, max_value=high, help=text)
-        for slot, (name, (title, default, low, high, text)) in zip(st.columns(4), SETTINGS.items(), strict=True)
-    }
+    settings = state.numbers(SETTINGS, "bnn", st.columns(4))
     st.caption(
         f"Muestrear tarda de segundos a minutos, y crece deprisa con las filas. Por eso se sortean hasta "
         f"{MAX_TRAINING_ROWS} para entrenar, y hasta {MAX_TEST_ROWS} de las demás para probar."

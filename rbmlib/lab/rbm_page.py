@@ -19,7 +19,7 @@ from rbmlib.tables import FEW_VALUES, is_number
 MAX_UNITS = 1000
 MAX_HIDDEN = 200
 REDRAWS = 10
-SETTINGS: dict[str, tuple[str, float, float, float, str]] = {  # rótulo, valor inicial, mínimo, máximo y ayuda
+SETTINGS: state.Settings = {
     "n_hidden": ("Unidades ocultas", 50, 1, MAX_HIDDEN, "Cada una será una característica de la tabla."),
     "n_epochs": ("Épocas", 100, 1, 1000, "Pasadas completas por los datos. Con pocas filas hacen falta más."),
     "learning_rate": ("Tasa de aprendizaje", 0.01, 0.0001, 0.5, "El tamaño de cada paso. Bájala si la curva oscila."),
@@ -42,7 +42,7 @@ def rbm_page(dataset: Dataset) -> None:
     st.text(f"Datos: {dataset.name}, con {len(dataset.table)} filas.")
     training, opening = st.tabs(["Entrenar un modelo", "Abrir un modelo guardado"])
     with training:
-        settings, columns = _settings(), _columns(dataset)
+        settings, columns = state.numbers(SETTINGS, "rbm", st.columns(3) + st.columns(3)), _columns(dataset)
         data = dataset.digest, columns
         if st.button("Entrenar", type="primary"):
             with guarded():
@@ -61,16 +61,6 @@ def rbm_page(dataset: Dataset) -> None:
     if current:
         with guarded():
             show_results(run.model, dataset)
-
-
-def _settings() -> dict[str, Any]:
-    settings, slots = {}, st.columns(3) + st.columns(3)
-    for slot, (name, (label, default, low, high, text)) in zip(slots, SETTINGS.items(), strict=True):
-        look = {"step": 0.005, "format": "%.4f"} if isinstance(default, float) else {}
-        settings[name] = state.control(
-            slot.number_input, label, f"rbm_{name}", default, min_value=low, max_value=high, help=text, **look
-        )
-    return settings
 
 
 def _columns(dataset: Dataset) -> list[str]:

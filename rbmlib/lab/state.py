@@ -1,11 +1,12 @@
 """La memoria de una sesión del navegador. Nada se guarda fuera de ella, así que dos sesiones no comparten nada."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
 import streamlit as st
 
 Value = TypeVar("Value")
+Settings = dict[str, tuple[str, float, float, float, str]]  # rótulo, valor inicial, mínimo, máximo y ayuda
 
 
 def get(name: str, default: Any = None) -> Any:
@@ -33,6 +34,17 @@ def control(widget: Callable[..., Any], label: str, name: str, default: Any, **o
     value = widget(label, key=key, **options)
     put(f"control:{name}", value)
     return value
+
+
+def numbers(settings: Settings, prefix: str, slots: Sequence[Any]) -> dict[str, Any]:
+    """Un control numérico por ajuste, cada uno en su hueco."""
+    values = {}
+    for slot, (name, (label, default, low, high, text)) in zip(slots, settings.items(), strict=True):
+        look = {"step": 0.005, "format": "%.4f"} if 0 < low < 0.01 else {}
+        values[name] = control(
+            slot.number_input, label, f"{prefix}_{name}", default, min_value=low, max_value=high, help=text, **look
+        )
+    return values
 
 
 def upload(label: str, name: str, receive: Callable[[str, bytes], None]) -> None:

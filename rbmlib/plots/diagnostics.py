@@ -132,11 +132,10 @@ def rbm_figures(rbm: RestrictedBoltzmannMachine, X: Any, feature_names: Iterable
     table = rbm.encoder_.align(X)
     sample = table.sample(min(len(table), MAX_POINTS), random_state=0)
     names = [plain_text(name) for name in encoder.column_labels()]
-    sizes = np.array([sum(1 if n == 2 else n for n in column.n_levels) for column in encoder.columns])
     heatmap = weights_heatmap(rbm.model_.W, [plain_text(label) for label in encoder.unit_labels()])
     return {
         "learning_curve": learning_curve(rbm.history_, rbm.reconstruction_error(table).baseline),
-        "weights_heatmap": _label_by_column(heatmap, names, sizes),
+        "weights_heatmap": _label_by_column(heatmap, names, np.diff(encoder.ends, prepend=0)),
         "activations_dist": activations_dist(rbm.transform(table)),
         "reconstruction_comparison": reconstruction_comparison(
             sample,

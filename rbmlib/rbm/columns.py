@@ -1,8 +1,4 @@
-"""Las tres maneras de convertir una columna en unidades visibles, y de volver (capítulo 7).
-
-``encode`` devuelve las unidades y marca las filas con un valor que ``fit`` no vio; ``draw`` convierte unidades
-muestreadas en valores; ``expect`` da, en la escala de ``target``, el valor esperado si la celda no falta.
-"""
+"""Las tres maneras de convertir una columna en unidades visibles, y de volver (capítulo 7)."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -38,6 +34,7 @@ class Column:
         raise NotImplementedError
 
     def encode(self, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Las unidades, de forma (filas, unidades), y qué filas tienen un valor que ``fit`` no vio."""
         codes = np.where(pd.isna(values), self.n_known if self.missing else -1, self.codes(values))
         units = indicators(codes, self.n_levels[0]).astype(np.float32)
         if self.n_levels == [2]:  # aquí «apagada» ya significa un nivel: lo neutro es quedarse a medias
@@ -59,6 +56,7 @@ class Column:
         return ((values[:, None] - low) / (high - low or 1)).clip(0, 1)
 
     def expect(self, probabilities: np.ndarray) -> np.ndarray:
+        """Lo que se espera de ``target``, dado que la celda no falta."""
         return self.target(self.estimate(probabilities))
 
     def estimate(self, probabilities: np.ndarray) -> np.ndarray:
@@ -66,6 +64,7 @@ class Column:
         raise NotImplementedError
 
     def draw(self, units: np.ndarray, probabilities: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+        """Un valor por fila, a partir de unidades muestreadas y de sus probabilidades."""
         raise NotImplementedError
 
     def labels(self) -> list[str]:

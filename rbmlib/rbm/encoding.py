@@ -11,7 +11,7 @@ import pandas as pd
 
 from rbmlib.rbm.columns import Bins, Column, Levels, Scaled, learn_column
 from rbmlib.rbm.groups import Groups
-from rbmlib.tables import as_table, column_values, is_number, unusable
+from rbmlib.tables import as_table, check_usable, column_values, is_number
 
 MAX_VISIBLE_UNITS = 20_000
 BINARY = Levels(missing=False, bounds=[0.0, 1.0], levels=[0.0, 1.0])
@@ -36,11 +36,8 @@ class Encoder:
         _check_size(table.shape[1])
         columns: list[Column] = [BINARY] * table.shape[1]
         if not _is_binary(table):
-            for index, (name, column) in enumerate(table.items()):
-                values = column_values(column, is_number(column))
-                if reason := unusable(column):
-                    raise ValueError(f"La columna «{name}» {reason}. Quítala o conviértela antes de entrenar.")
-                columns[index] = learn_column(values, training, minmax)
+            check_usable(table)
+            columns = [learn_column(column_values(x, is_number(x)), training, minmax) for _, x in table.items()]
         encoder = cls(columns, table.dtypes.tolist(), table.columns.tolist() if frame else None, frame)
         _check_size(len(encoder.groups.owner))
         return encoder
@@ -54,6 +51,12 @@ class Encoder:
     def binary(self) -> bool:
         """Si todas las columnas son de ceros y unos, y pasan tal cual."""
         return all(column == BINARY for column in self.columns)
+
+    @cached_property
+    def ends(self) -> np.ndarray:
+        """Dónde terminan las unidades de cada columna."""
+        last_groups = np.cumsum([len(column.n_levels) for column in self.columns]) - 1
+        return np.searchsorted(self.groups.owner, last_groups, side="right")
 
     def named(self, feature_names: Iterable[Any]) -> "Encoder":
         """La misma codificación, con esos nombres de columna."""
@@ -91,7 +94,7 @@ class Encoder:
                 problem = f"La columna «{name}» tiene valores que fit no vio, como {shown}"
                 if strict:
                     raise ValueError(f"{problem}: el modelo no les asigna probabilidad.")
-                warnings.warn(f"{problem}: esas celdas no activan ningún nivel.", stacklevel=4)
+                warnings.warn(f"{problem}: esas celdas no activan ningún nivel.", stacklevel=3)
         return np.hstack(blocks)
 
     def draw(self, units: np.ndarray, probabilities: np.ndarray, rng: np.random.Generator) -> Any:
@@ -155,8 +158,7 @@ class Encoder:
         return [column_values(values, number=column.bounds is not None) for column, (_, values) in pairs]
 
     def _split(self, units: np.ndarray) -> list[np.ndarray]:
-        next_group = np.cumsum([len(column.n_levels) for column in self.columns])[:-1]
-        return np.split(units, self.groups.starts[next_group], axis=1)
+        return np.split(units, self.ends[:-1], axis=1)
 
     def _assemble(self, values: list[np.ndarray], dtypes: list[Any], index: pd.Index | None = None) -> Any:
         columns = [pd.Series(x, index).astype(dtype) for x, dtype in zip(values, dtypes, strict=True)]

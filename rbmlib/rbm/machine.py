@@ -157,18 +157,18 @@ class RestrictedBoltzmannMachine:
 
     def transform(self, X: Any) -> np.ndarray:
         """p(hⱼ = 1 dado v) para cada fila: forma (filas, ocultas)."""
-        v = self._encode(X)
-        return self.model_.hidden_probabilities(v)
+        table = self._align(X)
+        return self.model_.hidden_probabilities(self.encoder_.encode(table))
 
     def reconstruct(self, X: Any) -> Any:
         """X tras pasar por la capa oculta, sin azar: el valor esperado de cada número y la moda de cada texto."""
         table = self._align(X)
-        return self.encoder_.estimate(self.model_.reconstruct(self._encode(table)), table.index)
+        return self.encoder_.estimate(self.model_.reconstruct(self.encoder_.encode(table)), table.index)
 
     def reconstruction_error(self, X: Any) -> ReconstructionError:
         """Error cuadrático medio, con los números en [0, 1] y los textos como indicadores, y su línea base."""
         table = self._align(X)
-        targets, probabilities = self.encoder_.targets(table), self.model_.reconstruct(self._encode(table))
+        targets, probabilities = self.encoder_.targets(table), self.model_.reconstruct(self.encoder_.encode(table))
         return ReconstructionError(
             self.encoder_.reconstruction_error(targets, probabilities), self.encoder_.baseline_error(targets)
         )
@@ -186,19 +186,17 @@ class RestrictedBoltzmannMachine:
         validation.check_count("n_samples", n_samples)
         validation.check_count("n_gibbs", n_gibbs)
         rng = validation.make_generator(self.random_state if random_state is None else random_state)
-        model, base = (
-            self.model_.astype(np.float32),
-            likelihood.annealing_path(self.model_, self._base_biases)(0),
-        )
-        starts = base.astype(np.float32).sample_visible(np.zeros((n_samples, model.n_hidden), np.float32), rng)
+        model = self.model_.astype(np.float32)
+        independent = likelihood.annealing_path(self.model_, self._base_biases)(0).astype(np.float32)
+        starts = independent.sample_visible(np.zeros((n_samples, model.n_hidden), np.float32), rng)
         blocks = np.split(starts, range(CHAINS_AT_ONCE, n_samples, CHAINS_AT_ONCE))
         h = np.vstack([model.sample_hidden(model.gibbs(v, n_gibbs - 1, rng), rng) for v in blocks])
         return self.encoder_.draw(model.sample_visible(h, rng), model.visible_probabilities(h), rng)
 
     def free_energy(self, X: Any) -> np.ndarray:
         """F(v) de cada fila codificada, en nats. Cuanto más baja, más probable es la fila."""
-        v = self._encode(X, strict=True)
-        return self.model_.free_energy(v)
+        table = self._align(X)
+        return self.model_.free_energy(self.encoder_.encode(table, strict=True))
 
     def log_partition(self) -> Estimate:
         """log Z y su error estándar. Es exacto si una capa tiene hasta 2²⁰ estados; si no, se usa el recocido."""
@@ -213,7 +211,8 @@ class RestrictedBoltzmannMachine:
 
     def log_likelihood(self, X: Any) -> np.ndarray:
         """log p(v) = −F(v) − log Z de cada fila codificada, en nats."""
-        v = self._encode(X, strict=True)
+        table = self._align(X)
+        v = self.encoder_.encode(table, strict=True)
         if not np.isin(v, (0, 1)).all():
             raise ValueError(
                 "Con encoding='minmax', los valores intermedios no tienen una verosimilitud normalizada. "
@@ -227,12 +226,7 @@ class RestrictedBoltzmannMachine:
         encoder = self.encoder_ if feature_names is None else self.encoder_.named(feature_names)
         settings = {name: getattr(self, name) for name in inspect.signature(RestrictedBoltzmannMachine).parameters}
         header = {"settings": settings, "encoder": encoder.to_json(), "history": self.history_}
-        arrays = {
-            "W": self.model_.W,
-            "a": self.model_.a,
-            "b": self.model_.b,
-            "base_biases": self._base_biases,
-        }
+        arrays = {"W": self.model_.W, "a": self.model_.a, "b": self.model_.b, "base_biases": self._base_biases}
         storage.save(filepath, "RestrictedBoltzmannMachine", header, arrays)
 
     @classmethod
@@ -254,10 +248,6 @@ class RestrictedBoltzmannMachine:
     def _align(self, X: Any) -> pd.DataFrame:
         validation.check_fitted(self, "model_")
         return self.encoder_.align(X)
-
-    def _encode(self, X: Any, strict: bool = False) -> np.ndarray:
-        table = self._align(X)
-        return self.encoder_.encode(table, strict)
 
     def _check_settings(self, validation_split: float) -> None:
         for name in ("n_hidden", "n_epochs", "batch_size", "k_cd"):
