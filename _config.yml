@@ -26,7 +26,7 @@ sphinx:
     html_static_path: [book/_static]
     html_css_files: [libro.css]
     html_show_search_summary: false  # los extractos no se pueden leer cuando el libro se abre desde el disco
-    html_js_files: [figuras.js, tipografia.js]
+    html_js_files: [figuras.js, pantalla_estrecha.js, tipografia.js]
     nb_code_prompt_show: Mostrar el código
     nb_code_prompt_hide: Ocultar el código
     nb_merge_streams: true

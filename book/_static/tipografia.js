@@ -16,20 +16,3 @@ document.addEventListener("DOMContentLoaded", () => {
     next.deleteData(0, mark[0].length);
   }
 });
-
-// En una pantalla estrecha, encoge las fórmulas que no caben. Pasado un mínimo legible, se desplazan.
-window.addEventListener("load", async () => {
-  await window.MathJax?.startup?.promise;
-  const fit = () => {
-    for (const box of document.querySelectorAll("article div.math")) {
-      box.style.fontSize = "";
-      const width = Math.max(box.scrollWidth, box.querySelector("mjx-container")?.scrollWidth ?? 0);
-      if (width > box.clientWidth + 1) {
-        box.style.fontSize = `${Math.max(60, (95 * box.clientWidth) / width)}%`;
-      }
-    }
-  };
-  fit();
-  window.addEventListener("resize", fit);
-  document.addEventListener("toggle", fit, true);
-});

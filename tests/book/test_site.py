@@ -29,6 +29,18 @@ INSPECT = r"""() => {
   }).filter(([, found]) => found.length).map(([what, found]) => `${found.length} ${what}`);
 }"""
 
+# Con todo desplegado: lo que se sale de su caja, y las fórmulas y tablas que solo caben con una letra ilegible.
+CUT_OFF = """() => {
+  document.querySelectorAll("details").forEach(details => details.open = true);
+  shrinkToFit();
+  const boxes = "html, article div.math, article .output.text_html, .pst-scrollable-table-container, .cell_output pre";
+  return [...document.querySelectorAll(boxes)]
+    .filter(box => box.scrollWidth > box.clientWidth + 1
+      || parseFloat(getComputedStyle(box.querySelector("td") ?? box).fontSize) < 9)
+    .map(box => box.textContent.slice(0, 80));
+}"""
+PHONE = 390
+
 
 def listed(entry):
     """Las páginas del índice."""
@@ -57,7 +69,8 @@ def visit(site, browser):
     page.on("requestfailed", lambda request: faults.append(f"no carga {request.url}"))
     page.on("pageerror", lambda error: faults.append(f"error de JavaScript: {error}"))
 
-    def open_page(name, query=""):
+    def open_page(name, query="", width=1280):
+        page.set_viewport_size({"width": width, "height": 800})
         page.goto((site / f"{name}.html").as_uri() + query)
         page.evaluate("async () => { await window.MathJax?.startup?.promise; await window.figurasListas }")
         return page, faults
@@ -83,6 +96,20 @@ def test_page_works_offline(visit, name):
     assert not faults
 
 
+@pytest.mark.parametrize("name", PAGES)
+def test_page_fits_a_phone(visit, name):
+    page, faults = visit(name, width=PHONE)
+    assert not faults + page.evaluate(INSPECT) + page.evaluate(CUT_OFF)
+
+
+def test_tapping_a_figure_enlarges_it_on_a_phone(visit):
+    page, _ = visit("notebooks/05_divergencia_contrastiva", width=PHONE)
+    image = page.locator("article figure img").first
+    before = image.bounding_box()["width"]
+    image.click()
+    assert 0.95 * PHONE < before <= PHONE and image.bounding_box()["width"] == pytest.approx(2 * before, abs=1)
+
+
 @pytest.mark.parametrize("name", [name for name in PAGES if "practicas/" in name])
 def test_sheet_offers_the_student_copy_and_folds_its_solutions(visit, name):
     page, _ = visit(name)
@@ -91,9 +118,10 @@ def test_sheet_offers_the_student_copy_and_folds_its_solutions(visit, name):
     assert page.locator("article details").count() > 10 and page.locator("article details[open]").count() == 0
 
 
+@pytest.mark.parametrize("width", [1280, PHONE])
 @pytest.mark.parametrize("number", ["01", "02", "09", "10", "13"])
-def test_moving_the_slider_redraws_the_figure(visit, number):
-    page, faults = visit(next(name for name in PAGES if name.startswith(f"notebooks/{number}")))
+def test_moving_the_slider_redraws_the_figure(visit, number, width):
+    page, faults = visit(next(name for name in PAGES if name.startswith(f"notebooks/{number}")), width=width)
     figure = page.locator(".figura-plotly:has(.slider-group)").first
     drawing = "box => [...box.querySelectorAll('.cartesianlayer .trace')].map(trace => trace.innerHTML).join()"
     before, rail = figure.evaluate(drawing), figure.locator(".slider-rail-touch-rect").first
