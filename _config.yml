@@ -31,7 +31,10 @@ sphinx:
     nb_code_prompt_hide: Ocultar el código
     nb_merge_streams: true
     nb_execution_show_tb: true
+    html_use_index: false
+    html_domain_indices: false
     add_module_names: false
+    toc_object_entries_show_parents: hide
     autodoc_typehints: none
     autodoc_member_order: bysource
     autodoc_default_options:

@@ -1,6 +1,6 @@
 """Construye el libro, pasa las pruebas o abre JupyterLab o el laboratorio. Antes instala lo que falte.
 
-Solo necesita Python y pip. Todo queda en las carpetas .uv y .venv del proyecto.
+Solo necesita Python y pip. Instala en las carpetas .uv y .venv del proyecto.
 """
 
 import argparse

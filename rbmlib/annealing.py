@@ -37,7 +37,7 @@ def effective_size(log_weights: np.ndarray) -> float:
 
 
 def log_mean_weight(log_weights: np.ndarray, log_z0: float = 0.0) -> Estimate:
-    """log Z₁ = log Z₀ + log(media de los pesos), con el error relativo de esa media como error estándar."""
+    """El ``Estimate`` de log Z₁ = log Z₀ + log(media de los pesos), con el error estándar (6.14)."""
     n_chains, effective = len(log_weights), effective_size(log_weights)
     if effective < min(MIN_EFFECTIVE_CHAINS, n_chains / 2):
         warnings.warn(

@@ -1,4 +1,4 @@
-"""El modelo de Ising: espines x_i = ±1 que tienden a parecerse a sus vecinos (capítulos 1 y 2)."""
+"""El modelo de Ising: espines xᵢ = ±1 que tienden a parecerse a sus vecinos (capítulos 1 y 2)."""
 
 import numpy as np
 
@@ -11,7 +11,7 @@ def spin_states(n_spins: int) -> np.ndarray:
 
 
 def ring(n_spins: int) -> np.ndarray:
-    """Los acoplamientos de un anillo, de forma (n, n): J_ij vale 1 si i y j son vecinos, y 0 si no."""
+    """Los acoplamientos de un anillo, de forma (n, n): Jᵢⱼ vale 1 si i y j son vecinos, y 0 si no."""
     if n_spins < 3:
         raise ValueError(f"Para cerrar un anillo hacen falta al menos 3 espines; se recibió {n_spins!r}.")
     following = np.roll(np.eye(n_spins), 1, axis=1)

@@ -1,5 +1,6 @@
 // Hace caber en un teléfono las fórmulas, las tablas y las figuras. El resto está al final de libro.css.
 const narrowScreen = matchMedia("(max-width: 600px)");
+const LONG_NAME = 14;
 const SHORT_SIDE = 24; // con menos caracteres, el lado izquierdo no merece una línea propia
 
 const span = (...children) => {
@@ -32,6 +33,13 @@ function splitFormula(box) {
   box.classList.add("partida");
 }
 
+// Deja partir un nombre largo, pero solo entre sus palabras.
+function allowBreaks(name) {
+  if (name.textContent.length <= LONG_NAME) return;
+  const words = name.textContent.split(/(?<=[_.(=/])(?=[\w"])|(?<=[a-z])(?=[A-Z][a-z])/);
+  name.replaceChildren(...words.flatMap((word) => [word, document.createElement("wbr")]));
+}
+
 // Reduce la letra de lo que aún no cabe. Pasado un mínimo legible, lo deja desplazarse.
 function shrinkToFit() {
   for (const box of document.querySelectorAll("article div.math, article .output.text_html, .pst-scrollable-table-container")) {
@@ -47,14 +55,15 @@ function shrinkToFit() {
 document.addEventListener("readystatechange", () => {
   if (document.readyState !== "interactive" || !narrowScreen.matches) return;
   document.querySelectorAll("article div.math").forEach(splitFormula);
-  const images = document.querySelectorAll("article figure img");
+  document.querySelectorAll("article table code span.pre").forEach(allowBreaks);
+  const images = document.querySelectorAll("article img");
   for (const image of images) {
     const frame = Object.assign(document.createElement("div"), { className: "lupa" });
     frame.onclick = () => frame.classList.toggle("ampliada");
     (image.closest("a") ?? image).replaceWith(frame);
     frame.append(image);
   }
-  images[0]?.closest("figure").classList.add("primera");
+  images[0]?.closest("figure")?.classList.add("primera");
 });
 
 window.addEventListener("load", async () => {

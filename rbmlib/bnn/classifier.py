@@ -67,9 +67,11 @@ class BayesianNeuralNetwork(ClassifierMixin, BaseEstimator):
     --------
     >>> X = np.linspace(-2, 2, 20)[:, None]
     >>> y = np.where(X[:, 0] > 0, "sí", "no")
-    >>> network = BayesianNeuralNetwork(n_hidden=2, random_state=0, verbose=False).fit(X, y)
-    >>> network.predict([[-1.5], [1.5]]).tolist(), network.diagnostics_.converged
-    (['no', 'sí'], True)
+    >>> network = BayesianNeuralNetwork(2, random_state=0, verbose=False)
+    >>> network.fit(X, y).predict([[-1.5], [1.5]]).tolist()
+    ['no', 'sí']
+    >>> network.diagnostics_.converged
+    True
     """
 
     _scaling: np.ndarray | None
@@ -121,13 +123,13 @@ class BayesianNeuralNetwork(ClassifierMixin, BaseEstimator):
         return self.classes_[best]
 
     def uncertainty(self, X: ArrayLike) -> pd.DataFrame:
-        """La entropía de cada predicción, en nats: ``total`` = ``aleatoria`` + ``epistemica`` (capítulo 11)."""
+        """Un DataFrame con la entropía de cada fila, en nats: ``total`` = ``aleatoria`` + ``epistemica`` (11.4)."""
         parts = np.concatenate([split_entropy(block) for block in self._probability_blocks(X)])
         index = X.index if isinstance(X, pd.DataFrame) else None
         return pd.DataFrame(parts, index, ["total", "aleatoria", "epistemica"])
 
     def log_evidence(self, n_steps: int = 1000) -> Estimate:
-        """log p(datos) y su error estándar, por recocido en ``n_steps`` pasos (capítulo 12)."""
+        """log p(datos), como ``Estimate``, por recocido en ``n_steps`` pasos (capítulo 12)."""
         validation.check_fitted(self, "draws_")
         validation.check_count("n_steps", n_steps)
         if n_steps not in self._evidence:

@@ -1,4 +1,4 @@
-"""Diagnósticos de convergencia de un conjunto de cadenas."""
+"""Diagnósticos de convergencia de un conjunto de cadenas (capítulo 10)."""
 
 from dataclasses import dataclass
 
@@ -37,7 +37,7 @@ class Diagnostics:
 
 
 def normal_scores(values: np.ndarray) -> np.ndarray:
-    """Cambia cada valor por el cuantil normal de su rango, en cada tabla de los dos últimos ejes."""
+    """Cambia cada valor por el cuantil normal de su rango, por separado en cada ``values[i]``. Conserva la forma."""
     flat = values.reshape(len(values), -1)
     return ndtri((rankdata(flat, axis=1) - 3 / 8) / (flat.shape[1] + 1 / 4)).reshape(values.shape)
 

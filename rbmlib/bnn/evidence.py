@@ -16,7 +16,7 @@ PILOT_CHAINS = 8
 def annealed_log_evidence(
     posterior: Posterior, rng: np.random.Generator, n_steps: int = 1000, n_chains: int = 64
 ) -> Estimate:
-    """log p(datos), por el camino p(θ) · p(datos dado θ)^λ, con una trayectoria de HMC en cada λ."""
+    """El ``Estimate`` de log p(datos), por el camino p(θ) · p(datos dado θ)^λ, con una trayectoria de HMC en cada λ."""
     schedule = np.linspace(0, 1, n_steps + 1) ** 4  # la distribución cambia más deprisa cerca de λ = 0
 
     # Un ensayo aparte fija el paso de cada λ: adaptarlo a las cadenas que se promedian las sesgaría.

@@ -18,7 +18,8 @@ def leapfrog(
 ) -> tuple[np.ndarray, np.ndarray]:
     """Integra la dinámica de Hamilton de forma reversible y sin alterar el volumen.
 
-    ``gradient`` es el de la log-densidad. Devuelve la posición y el momento finales.
+    ``gradient`` es el de la log-densidad. Devuelve la posición y el momento tras ``n_steps`` pasos de (10.9), con
+    la forma de los iniciales: (caminantes, dimensión).
     """
     momentum = momentum + step_size / 2 * gradient(position)
     for remaining in reversed(range(n_steps)):
@@ -36,8 +37,9 @@ def trajectory(
 ) -> tuple[np.ndarray, np.ndarray]:
     """Lanza cada caminante con un momento al azar. Devuelve dónde acaba y cuánta energía cinética ganó.
 
-    Cada uno usa un paso algo distinto, para no atascarse en un valle estrecho. El que desborda vuelve a su
-    sitio con ganancia infinita, que asegura el rechazo: emcee abortaría ante un NaN.
+    ``start`` es (caminantes, dimensión). Cada uno usa un paso algo distinto, para no atascarse en un valle
+    estrecho. El que desborda vuelve a su sitio con ganancia infinita, que asegura el rechazo: emcee abortaría
+    ante un NaN.
     """
     steps = step_size * random.uniform(0.5, 1.5, (len(start), 1))
     momentum = random.standard_normal(start.shape)

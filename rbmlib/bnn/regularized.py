@@ -94,7 +94,8 @@ def fixed_point(
 class BayesianRegularizedNetwork(RegressorMixin, BaseEstimator):
     """Una red de regresión que elige su propia penalización. Da un vector de pesos, no una posterior.
 
-    Lleva las entradas y la respuesta a [−1, 1]. No tiene sesgo de salida. Con muchas unidades puede haber
+    Minimiza β Σe² + α Σθ², donde e son los residuos (capítulo 12). Lleva las entradas y la respuesta a [−1, 1], y
+    sus atributos se refieren a esa escala. No tiene sesgo de salida. Con muchas unidades puede haber
     varios puntos fijos, y la semilla decide a cuál llega.
 
     Parámetros
@@ -102,7 +103,7 @@ class BayesianRegularizedNetwork(RegressorMixin, BaseEstimator):
     n_hidden
         Número de unidades tanh.
     trace_probes
-        Con un número, estima la traza de γ con tantos vectores al azar. Con ``None`` la calcula exacta.
+        Cuántos vectores al azar estiman la traza de la que sale γ. Con ``None`` se calcula exacta.
     random_state
         Semilla de los pesos iniciales y de esos vectores.
 
@@ -144,7 +145,7 @@ class BayesianRegularizedNetwork(RegressorMixin, BaseEstimator):
         return self
 
     def predict(self, X: ArrayLike) -> np.ndarray:
-        """La respuesta de la red, en las unidades de y. No es una probabilidad, aunque y sea 0 o 1."""
+        """La respuesta de la red, en las unidades de ``y``. No es una probabilidad, aunque ``y`` sea 0 o 1."""
         validation.check_fitted(self, "weights_")
         inputs = validation.as_floats(self, X, reset=False)
         center, radius = self._y_range

@@ -1,4 +1,4 @@
-"""Calentar, muestrear y alargar la corrida hasta que converja."""
+"""Calentar, muestrear y alargar la corrida hasta que converja (capítulo 10)."""
 
 import warnings
 from collections.abc import Callable
@@ -11,6 +11,7 @@ from sklearn.exceptions import ConvergenceWarning
 from rbmlib.bnn.diagnostics import MAX_RHAT, MIN_ESS, Diagnostics, worst_rhat_and_ess
 from rbmlib.bnn.hmc import Field, HamiltonianMove
 from rbmlib.bnn.posterior import Posterior
+from rbmlib.validation import check_choice
 
 MOVES = ("hmc", "stretch", "de")
 HMC_WALKERS = 16
@@ -32,7 +33,10 @@ class ConvergenceError(RuntimeError):
 
 
 class Chains:
-    """Los caminantes de un ``EnsembleSampler`` de emcee, con su semilla y su estado actual."""
+    """Los caminantes de un ``EnsembleSampler`` de emcee, con su semilla y su estado actual.
+
+    ``start`` es (caminantes, dimensión). ``log_density`` recibe muchos caminantes y da un valor por cada uno.
+    """
 
     def __init__(self, log_density: Field, move: emcee.moves.Move, start: np.ndarray, rng: np.random.Generator) -> None:
         self.sampler = emcee.EnsembleSampler(*start.shape, log_density, moves=move, vectorize=True)
@@ -55,7 +59,8 @@ class Chains:
 
 
 def make_move(name: str, gradient: Field, scale: float) -> emcee.moves.Move:
-    """El movimiento de emcee de ese nombre. ``gradient`` y ``scale`` solo los usa HMC."""
+    """El movimiento ``"hmc"``, ``"stretch"`` o ``"de"``. ``gradient`` y ``scale`` solo los usa HMC."""
+    check_choice("move", name, MOVES)
     if name == "hmc":
         return HamiltonianMove(gradient, scale)
     # DESnookerMove no se ofrece: en emcee 3.1.6 subestima la varianza.
@@ -75,8 +80,8 @@ def sample_posterior(
     Con ``n_steps=None`` duplica la corrida hasta converger, o falla con ``ConvergenceError``. La convergencia
     se juzga en las predicciones de hasta 100 filas, porque los pesos tienen modas simétricas.
     """
-    n_walkers, budget = _plan(posterior.network.n_weights, move_name, n_walkers, n_steps)
     move = make_move(move_name, posterior.astype(np.float32).gradient, posterior.prior_scale)
+    n_walkers, budget = _plan(posterior.network.n_weights, move_name, n_walkers, n_steps)
     chains = Chains(posterior.log_density, move, posterior.sample_prior(n_walkers, rng), rng)
     rows = rng.permutation(len(posterior.X))[:WATCHED_ROWS]
     watched = replace(posterior, X=posterior.X[rows], y=posterior.y[rows])

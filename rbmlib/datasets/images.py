@@ -25,7 +25,7 @@ def bars_and_stripes(size: int) -> np.ndarray:
 def binary_digits() -> tuple[np.ndarray, np.ndarray]:
     """Los dígitos de 8 × 8 de scikit-learn, con un 1 donde el píxel vale 8 o más.
 
-    Devuelve las primeras 1200 imágenes, para entrenar, y las 597 restantes, de prueba.
+    Devuelve las primeras 1200 imágenes, para entrenar, y las 597 restantes, de prueba: (imágenes, 64), sin etiquetas.
     """
     images = (load_digits().data >= 8).astype(float)
     return images[:1200], images[1200:]

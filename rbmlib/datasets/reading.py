@@ -49,8 +49,9 @@ def read_table(
     Ejemplos
     --------
     >>> from io import BytesIO
-    >>> file = BytesIO("Cartera\\n\\naño;saldo;tasa\\n2024;$ 3.772.000;12,5 %\\n2025;$ 980.000;n/d".encode("cp1252"))
-    >>> read_table(file)
+    >>> text = "Cartera\\n\\naño;saldo;tasa\\n"
+    >>> text += "2024;$ 3.772.000;12,5 %\\n2025;$ 980.000;n/d"
+    >>> read_table(BytesIO(text.encode("cp1252")))
         año    saldo   tasa
     0  2024  3772000  0.125
     1  2025   980000    NaN

@@ -10,7 +10,7 @@ import streamlit as st
 
 CHAPTERS = {
     3: "La máquina de Boltzmann restringida",
-    5: "Divergencia contrastiva",
+    6: "Medir un modelo",
     7: "Una RBM para datos de crédito",
     9: "Una red neuronal bayesiana con emcee",
     10: "Cuándo creerle a emcee",

@@ -18,7 +18,7 @@ READINGS = {
     "learning_curve": (
         "La pseudoverosimilitud de validación debe subir; si baja mientras sube la de entrenamiento, hay sobreajuste. "
         "Reconstruir bien no basta para ser un buen modelo.",
-        5,
+        6,
     ),
     "activations_dist": ("Cerca de 0 o de 1, una unidad distingue unas filas de otras; cerca de 0.5, duda.", 3),
     "reconstruction_comparison": (

@@ -1,4 +1,7 @@
-"""Figuras de un clasificador. Las métricas son las de scikit-learn."""
+"""Figuras de un clasificador. Las métricas son las de scikit-learn.
+
+Etiquetas, puntuaciones y probabilidades tienen forma (filas,), como ``predict_proba(X)[:, 1]``.
+"""
 
 from collections.abc import Callable, Sequence
 

@@ -20,7 +20,7 @@ KINDS = {kind.__name__: kind for kind in (Levels, Bins, Scaled)}
 
 @dataclass
 class Encoder:
-    """La codificación de cada columna, con su nombre y su tipo.
+    """La codificación de cada columna, con su nombre y su tipo (capítulo 7).
 
     ``names`` es ``None`` si las columnas solo tienen posición; ``frame`` dice si se devuelven DataFrames.
     """
@@ -81,7 +81,10 @@ class Encoder:
         return table if self.names is None else table.set_axis(self.names, axis=1)
 
     def encode(self, table: pd.DataFrame, strict: bool = False) -> np.ndarray:
-        """Las unidades de una tabla alineada. Un valor nuevo da un aviso, o un error si ``strict``."""
+        """Las unidades de un DataFrame con las columnas de ``fit``, en su orden: forma (filas, visibles).
+
+        Un valor nuevo da un aviso, o un error si ``strict``.
+        """
         if self.binary and _is_binary(table):
             return np.ascontiguousarray(table.to_numpy(), dtype=np.float32)
         blocks = []

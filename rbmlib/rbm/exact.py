@@ -20,28 +20,31 @@ def _visible_states(rbm: RBM) -> np.ndarray:
 
 
 def visible_distribution(rbm: RBM) -> np.ndarray:
-    """p(v) para cada estado visible."""
+    """p(v) para cada uno de los 2ⁿ estados visibles: forma (2ⁿ,)."""
     return boltzmann_distribution(rbm.free_energy(_visible_states(rbm)))
 
 
 def empirical_distribution(v: np.ndarray) -> np.ndarray:
-    """La fracción de las filas de v que cae en cada estado visible."""
+    """La fracción de las filas de v que cae en cada estado visible: de (filas, n) a (2ⁿ,)."""
     return np.bincount(state_index(v), minlength=len(binary_states(v.shape[1]))) / len(v)
 
 
 def exact_gradient(rbm: RBM, data: np.ndarray) -> Gradient:
-    """El gradiente de la log-verosimilitud media: fase positiva menos fase negativa."""
+    """El ``Gradient`` de la log-verosimilitud media de ``data``, (filas, visibles): la ecuación (4.4)."""
     return phase(rbm, data) - phase(rbm, _visible_states(rbm), visible_distribution(rbm))
 
 
 def transition_matrix(rbm: RBM) -> np.ndarray:
-    """M[v, v′] = Σₕ p(h dado v) p(v′ dado h): la matriz de un paso de Gibbs. Sus filas suman 1."""
+    """M[v, v′] = Σₕ p(h dado v) p(v′ dado h): la matriz de un paso de Gibbs. Sus filas suman 1.
+
+    Tiene forma (2ⁿ, 2ⁿ), y admite hasta 12 unidades en cada capa.
+    """
     up, down = _conditional_matrices(rbm)
     return up @ down
 
 
 def expected_cd_gradient(rbm: RBM, data: np.ndarray, k: int) -> Gradient:
-    """La esperanza de CD-k: su fase negativa promedia sobre la distribución de los datos por Mᵏ."""
+    """La esperanza de CD-k, como ``Gradient``: la ecuación (5.3). Admite hasta 12 unidades en cada capa."""
     (up, down), distribution = _conditional_matrices(rbm), empirical_distribution(data)
     for _ in range(k):
         distribution = distribution @ up @ down

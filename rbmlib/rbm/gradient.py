@@ -24,23 +24,30 @@ class Gradient:
 
 
 def moments(v: np.ndarray, h: np.ndarray, weights: np.ndarray | None = None) -> Gradient:
-    """Las medias de vhᵀ, v y h sobre las filas, ponderadas por ``weights`` si se dan."""
+    """Las medias de vhᵀ, v y h, dados v (filas, visibles) y h (filas, ocultas).
+
+    Con ``weights``, de forma (filas,), da la suma ponderada, que es una media si los pesos suman 1.
+    """
     if weights is None:
         weights = np.full(len(v), 1 / len(v), dtype=np.result_type(h, np.float32))
     return Gradient(v.T @ (weights[:, None] * h), weights @ v, weights @ h)
 
 
 def phase(rbm: RBM, v: np.ndarray, weights: np.ndarray | None = None) -> Gradient:
-    """La media de −∇F(v): la fase positiva si v son los datos, y la negativa si son muestras del modelo."""
+    """La media de −∇F(v): la fase positiva si v son los datos, y la negativa si son muestras del modelo.
+
+    ``v`` y ``weights`` son los de ``moments``.
+    """
     return moments(v, rbm.hidden_probabilities(v), weights)
 
 
 def contrastive_divergence(
     rbm: RBM, batch: np.ndarray, k: int, rng: np.random.Generator, chains: np.ndarray | None = None
 ) -> tuple[Gradient, np.ndarray]:
-    """Estima el gradiente con k pasos de Gibbs. Devuelve la estimación y el estado final de las cadenas.
+    """Estima el gradiente con k pasos de Gibbs: la ecuación (5.2). Devuelve un ``Gradient`` y las cadenas.
 
-    Sin ``chains``, las cadenas parten de ``batch`` (CD-k). Pasar las de la llamada anterior da PCD-k.
+    Sin ``chains``, las cadenas parten de ``batch`` (CD-k). Pasar las de la llamada anterior da PCD-k. Los dos
+    arreglos tienen forma (filas, visibles).
     """
     hidden = rbm.hidden_probabilities(batch)
     start = bernoulli(hidden, rng) if chains is None else rbm.sample_hidden(chains, rng)

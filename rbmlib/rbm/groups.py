@@ -9,7 +9,7 @@ from rbmlib.rbm.model import RBM
 
 
 def indicators(codes: np.ndarray, n_levels: int) -> np.ndarray:
-    """Las unidades que representan cada nivel: una sola si hay dos niveles, y si no, una por nivel."""
+    """Las unidades de cada nivel, de (...) a (..., unidades): una sola si hay dos niveles, y si no, una por nivel."""
     return codes[..., None] == (np.array([1]) if n_levels == 2 else np.arange(n_levels))
 
 
@@ -18,6 +18,8 @@ class Groups:
 
     Una variable de dos niveles es una unidad de Bernoulli, es decir, un softmax cuyo nivel «apagada» tiene
     campo 0 y no ocupa unidad. Así una sola fórmula sirve para todos los grupos a la vez.
+
+    ``slices`` da el tramo de unidades de cada variable. Para datos binarios se usa ``Groups([2] * visibles)``.
     """
 
     def __init__(self, n_levels: Iterable[int]) -> None:
@@ -81,7 +83,7 @@ def with_groups(rbm: RBM, groups: Groups) -> RBM:
 
 
 def frequency_biases(data: np.ndarray, groups: Groups) -> np.ndarray:
-    """Los sesgos visibles con los que una RBM sin pesos reproduce las frecuencias suavizadas de ``data``."""
+    """Los sesgos con los que una RBM sin pesos reproduce las frecuencias suavizadas de ``data``: (visibles,)."""
     on = data.sum(axis=0, dtype=float)
     binary = groups.n_levels[groups.owner] == 2
     return np.log((on + 1) / (len(data) - binary * on + 1))

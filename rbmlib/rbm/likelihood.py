@@ -1,4 +1,7 @@
-"""Medidas de una RBM: log Z, log-verosimilitud, pseudoverosimilitud y error de reconstrucción."""
+"""Medidas de una RBM: log Z, log-verosimilitud, pseudoverosimilitud y error de reconstrucción (capítulo 6).
+
+En todas, ``v`` tiene forma (filas, visibles).
+"""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -46,14 +49,14 @@ def _numbered_states(n_levels: np.ndarray, numbers: np.ndarray) -> np.ndarray:
 
 
 def annealing_path(rbm: RBM, base_biases: np.ndarray) -> Callable[[float], RBM]:
-    """La RBM de cada λ: en 0, unidades independientes con sesgos ``base_biases``; en 1, ``rbm``."""
+    """Una función que da la RBM de cada λ: en 0, unidades independientes con ``base_biases``; en 1, ``rbm``."""
     return lambda lam: replace(rbm, W=lam * rbm.W, a=lam * rbm.a + (1 - lam) * base_biases, b=lam * rbm.b)
 
 
 def annealed_log_partition(
     rbm: RBM, base_biases: np.ndarray, rng: np.random.Generator, n_steps: int = 4000, n_chains: int = 200
 ) -> Estimate:
-    """log Z estimado por recocido (capítulo 6). ``base_biases`` suele venir de ``frequency_biases``."""
+    """log Z por recocido, como ``Estimate``. ``base_biases``, (visibles,), suele venir de ``frequency_biases``."""
     at = annealing_path(rbm, base_biases)
     base, off = at(0.0), np.zeros((n_chains, rbm.n_hidden))
     log_weights = anneal(

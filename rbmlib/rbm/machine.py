@@ -41,7 +41,7 @@ class RestrictedBoltzmannMachine:
     Parámetros
     ----------
     n_visible
-        Número de columnas de X. Si se omite, se deduce.
+        Número de columnas de X. Si se omite, se deduce. Las unidades, ``model_.n_visible``, pueden ser más.
     n_hidden
         Número de unidades ocultas.
     learning_rate
@@ -76,7 +76,9 @@ class RestrictedBoltzmannMachine:
     --------
     >>> from rbmlib.datasets import bars_and_stripes
     >>> X = bars_and_stripes(3)
-    >>> rbm = RestrictedBoltzmannMachine(n_hidden=8, learning_rate=0.1, n_epochs=1000, random_state=0)
+    >>> rbm = RestrictedBoltzmannMachine(
+    ...     n_hidden=8, learning_rate=0.1, n_epochs=1000, random_state=0
+    ... )
     >>> history = rbm.fit(X, validation_split=0, verbose=False)
     >>> rbm.transform(X).shape, bool(rbm.log_likelihood(X).mean() > -3.5)
     ((14, 8), True)
@@ -166,7 +168,10 @@ class RestrictedBoltzmannMachine:
         return self.encoder_.estimate(self.model_.reconstruct(self.encoder_.encode(table)), table.index)
 
     def reconstruction_error(self, X: Any) -> ReconstructionError:
-        """Error cuadrático medio, con los números en [0, 1] y los textos como indicadores, y su línea base."""
+        """Error cuadrático medio, con los números en [0, 1] y los textos como indicadores.
+
+        Devuelve el del modelo, ``model``, y el de responder siempre la media de cada columna, ``baseline``.
+        """
         table = self._align(X)
         targets, probabilities = self.encoder_.targets(table), self.model_.reconstruct(self.encoder_.encode(table))
         return ReconstructionError(
@@ -199,7 +204,7 @@ class RestrictedBoltzmannMachine:
         return self.model_.free_energy(self.encoder_.encode(table, strict=True))
 
     def log_partition(self) -> Estimate:
-        """log Z y su error estándar. Es exacto si una capa tiene hasta 2²⁰ estados; si no, se usa el recocido."""
+        """log Z, como ``Estimate``. Es exacto si una capa tiene hasta 2²⁰ estados; si no, se usa el recocido."""
         validation.check_fitted(self, "model_")
         if self._log_z is None:
             if likelihood.n_exact_terms(self.model_) <= QUICK_SUM:

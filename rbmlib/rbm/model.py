@@ -15,7 +15,7 @@ def bernoulli(probabilities: np.ndarray, rng: np.random.Generator) -> np.ndarray
 
 @dataclass(frozen=True, eq=False)
 class RBM:
-    """Los parámetros de una RBM y las fórmulas que solo dependen de ellos.
+    """Los parámetros de una RBM y las fórmulas que solo dependen de ellos (capítulo 3).
 
     ``W`` tiene forma (visibles, ocultas); ``a``, (visibles,); ``b``, (ocultas,). Los métodos reciben un
     estado o muchos, con las unidades en el último eje.

@@ -1,4 +1,4 @@
-"""El punto de partida, los dos optimizadores y el bucle que sigue el gradiente (capítulo 5)."""
+"""El punto de partida, los dos optimizadores y el bucle que sigue el gradiente (capítulos 4, 5 y 7)."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -14,7 +14,10 @@ MAX_PARAMETER = 1e3  # σ ya vale 0 o 1 mucho antes: un parámetro así delata u
 
 
 def initial_rbm(data: np.ndarray, n_hidden: int, rng: np.random.Generator, groups: Groups | None = None) -> RBM:
-    """Un punto de partida: pesos de la normal de Xavier y sesgos visibles según las frecuencias de ``data``."""
+    """Un punto de partida para ``data``, de forma (filas, visibles).
+
+    Los pesos son normales de varianza 2 / (visibles + ocultas), y los sesgos visibles siguen las frecuencias.
+    """
     n_visible = data.shape[1]
     groups = groups or Groups([2] * n_visible)
     W = rng.normal(0, np.sqrt(2 / (n_visible + n_hidden)), (n_visible, n_hidden))
@@ -32,17 +35,17 @@ def ascend(rbm: RBM, direction: Gradient, learning_rate: float) -> RBM:
 
 
 def center(gradient: Gradient, v_mean: np.ndarray, h_mean: np.ndarray) -> Gradient:
-    """El gradiente respecto de los parámetros de la misma RBM escrita en v − v̄ y h − h̄."""
+    """El gradiente respecto de los parámetros de la misma RBM escrita en v − v̄ y h − h̄: la ecuación (7.6)."""
     return replace(gradient, W=gradient.W - np.outer(v_mean, gradient.b) - np.outer(gradient.a, h_mean))
 
 
 def uncenter(step: Gradient, v_mean: np.ndarray, h_mean: np.ndarray) -> Gradient:
-    """Traduce un cambio de los parámetros centrados a un cambio de W, a y b."""
+    """Traduce, con la ecuación (7.5), un cambio de los parámetros centrados a un cambio de W, a y b."""
     return Gradient(step.W, step.a - step.W @ h_mean, step.b - v_mean @ step.W)
 
 
 def rate_factor(progress: float) -> float:
-    """La fracción de η que se usa cuando el entrenamiento va por ``progress``, entre 0 y 1.
+    """(1 − progress²)⁴: la fracción de η que se usa cuando el entrenamiento va por ``progress``, entre 0 y 1.
 
     Se demora al principio, para aprender, y al final, para que las cadenas persistentes alcancen al modelo. Con
     un descenso en línea recta, las modas de una tabla que mezcla despacio quedan con pesos equivocados.
@@ -51,7 +54,7 @@ def rate_factor(progress: float) -> float:
 
 
 class Adam:
-    """Divide la media móvil de un gradiente por la raíz de la media móvil de su cuadrado."""
+    """Divide la media móvil de un gradiente por la raíz de la media móvil de su cuadrado: la ecuación (7.7)."""
 
     def __init__(self) -> None:
         self.mean: np.ndarray | float = 0.0
@@ -67,7 +70,7 @@ class Adam:
 
 
 class TunedOptimizer:
-    """Adam sobre el gradiente centrado, con decaimiento de pesos y una tasa que baja hasta cero."""
+    """Adam sobre el gradiente centrado, con un decaimiento de pesos de 0.0003 y una tasa que baja hasta cero."""
 
     def __init__(self, v_mean: np.ndarray, n_updates: int) -> None:
         self.v_mean, self.n_updates = v_mean, n_updates
@@ -98,7 +101,10 @@ def train(
     persistent: bool,
     tuned: bool,
 ) -> Iterator[RBM]:
-    """Entrena con CD-k, o con PCD-k si ``persistent``, y entrega la RBM al final de cada época."""
+    """Entrena con CD-k, o con PCD-k si ``persistent``, y con ``TunedOptimizer`` si ``tuned``.
+
+    Es un generador: avanza una época, y entrega su RBM, cada vez que se le pide. ``data`` es (filas, visibles).
+    """
     starts = range(0, len(data), batch_size)
     optimizer = TunedOptimizer(data.mean(axis=0, dtype=rbm.W.dtype), n_epochs * len(starts))
     chains = data[rng.integers(len(data), size=batch_size)] if persistent else None

@@ -69,3 +69,8 @@ def test_diagnostics_match_the_rank_methods_of_arviz(flaw, in_scale):
 
 def test_frozen_chains_never_count_as_converged():
     assert worst_rhat_and_ess(np.ones((100, 4, 2)))[0] > 1.01
+
+
+def test_an_unknown_move_is_refused():
+    with pytest.raises(ValueError, match="'HMC'"):
+        make_move("HMC", np.negative, 1.0)

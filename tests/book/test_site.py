@@ -83,7 +83,7 @@ def local_path(url):
     return Path(url2pathname(urlsplit(url).path))
 
 
-@pytest.mark.parametrize("name", [*PAGES, "genindex", "search"])
+@pytest.mark.parametrize("name", [*PAGES, "search"])
 def test_page_works_offline(visit, name):
     page, faults = visit(name)
     if name in PAGES:
