@@ -1,5 +1,6 @@
 // Hace caber en un teléfono las fórmulas, las tablas y las figuras. El resto está al final de libro.css.
 const narrowScreen = matchMedia("(max-width: 600px)");
+const LONG_FORMULA = 40;
 const LONG_NAME = 14;
 const SHORT_SIDE = 24; // con menos caracteres, el lado izquierdo no merece una línea propia
 
@@ -33,6 +34,18 @@ function splitFormula(box) {
   box.classList.add("partida");
 }
 
+// Una fórmula larga dentro de un párrafo pasa a ser varias seguidas.
+function splitInline(formula) {
+  const source = formula.textContent.slice(2, -2);
+  if (source.length < LONG_FORMULA) return;
+  const pieces = splitAtRelations(source).map((tex, i) => {
+    const piece = formula.cloneNode();
+    piece.textContent = `\\(${i ? "{}" : ""}${tex}\\)`;
+    return piece;
+  });
+  formula.replaceWith(...pieces);
+}
+
 // Deja partir un nombre largo, pero solo entre sus palabras.
 function allowBreaks(name) {
   if (name.textContent.length <= LONG_NAME) return;
@@ -55,6 +68,7 @@ function shrinkToFit() {
 document.addEventListener("readystatechange", () => {
   if (document.readyState !== "interactive" || !narrowScreen.matches) return;
   document.querySelectorAll("article div.math").forEach(splitFormula);
+  document.querySelectorAll("article span.math").forEach(splitInline);
   document.querySelectorAll("article table code span.pre").forEach(allowBreaks);
   const images = document.querySelectorAll("article img");
   for (const image of images) {

@@ -7,7 +7,7 @@ document.addEventListener("DOMContentLoaded", () => {
   }
   for (const formula of document.querySelectorAll("article span.math")) {
     const next = formula.nextSibling;
-    const mark = next?.nodeType === Node.TEXT_NODE && next.data.match(/^[.,;:?)]+/);
+    const mark = next?.nodeType === Node.TEXT_NODE && next.data.match(/^[.,;:?)»]+/);
     if (!mark) continue;
     const unbroken = document.createElement("span");
     unbroken.style.whiteSpace = "nowrap";

@@ -95,8 +95,8 @@ class BayesianRegularizedNetwork(RegressorMixin, BaseEstimator):
     """Una red de regresión que elige su propia penalización. Da un vector de pesos, no una posterior.
 
     Minimiza β Σe² + α Σθ², donde e son los residuos (capítulo 12). Lleva las entradas y la respuesta a [−1, 1], y
-    sus atributos se refieren a esa escala. No tiene sesgo de salida. Con muchas unidades puede haber
-    varios puntos fijos, y la semilla decide a cuál llega.
+    sus atributos se refieren a esa escala. No tiene sesgo de salida. Con muchas unidades y pocas filas puede
+    detenerse en un punto fijo que sobreajusta: compara varios tamaños con filas apartadas.
 
     Parámetros
     ----------

@@ -33,7 +33,7 @@ def styled(figure: go.Figure, title: str = "", height: int = 380) -> go.Figure:
 
 def learning_curve(history: dict[str, list], baseline: float | None = None) -> go.Figure:
     """El error de reconstrucción y la pseudoverosimilitud de cada época."""
-    figure = make_subplots(1, 2, horizontal_spacing=0.16)
+    figure = make_subplots(1, 2, horizontal_spacing=0.22)
     for prefix, name, color, dash in (
         ("", "entrenamiento", BLUE, "solid"),
         ("val_", "validación", RED, "dash"),
@@ -81,7 +81,7 @@ def _label_by_column(heatmap: go.Figure, names: list[str], sizes: np.ndarray) ->
     row_height = max(5, 13 / (np.diff(centers).min(initial=np.inf)))
     return heatmap.update_yaxes(tickvals=centers, ticktext=names, ticks="", tickfont_size=12).update_layout(
         shapes=[{**line, "y0": end, "y1": end} for end in ends[:-1]],
-        title_text="Pesos: una franja por columna<br><sup>Una fila por nivel; los números crecen hacia abajo</sup>",
+        title_text="Pesos: una franja por variable<br><sup>Una fila por nivel; los números crecen hacia abajo</sup>",
         height=int(np.clip(150 + row_height * sizes.sum(), 380, 180 + 13 * MAX_LABELLED_UNITS)),
     )
 

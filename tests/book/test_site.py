@@ -33,7 +33,7 @@ INSPECT = r"""() => {
 CUT_OFF = """() => {
   document.querySelectorAll("details").forEach(details => details.open = true);
   shrinkToFit();
-  const boxes = "html, article div.math, article .output.text_html, .pst-scrollable-table-container, .cell_output pre";
+  const boxes = "html, article .math, article .output.text_html, .pst-scrollable-table-container, .cell_output pre";
   return [...document.querySelectorAll(boxes)]
     .filter(box => box.scrollWidth > box.clientWidth + 1
       || parseFloat(getComputedStyle(box.querySelector("td") ?? box).fontSize) < 9)
