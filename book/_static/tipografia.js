@@ -1,6 +1,6 @@
 // Evita partir la línea dentro de «95 %» o «60 000», o entre una fórmula y la coma que la sigue.
 document.addEventListener("DOMContentLoaded", () => {
-  for (const paragraph of document.querySelectorAll("article p, article figcaption span")) {
+  for (const paragraph of document.querySelectorAll("article p, article strong, article figcaption span")) {
     for (const node of paragraph.childNodes) {
       if (node.nodeType === Node.TEXT_NODE) node.data = node.data.replace(/(\d) (%|\d{3}\b)/g, "$1\u00a0$2");
     }

@@ -6,7 +6,7 @@ import plotly.graph_objects as go
 import streamlit as st
 
 from rbmlib.plots import BLUE, ORANGE
-from rbmlib.plots.diagnostics import plain_text, styled
+from rbmlib.plots.interactive import plain_text, styled
 from rbmlib.tables import FEW_VALUES, is_number
 
 MAX_BARS = 20

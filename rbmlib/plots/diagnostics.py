@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterable
-from html import escape
 from typing import Any
 
 import numpy as np
@@ -10,7 +9,8 @@ import pandas as pd
 import plotly.graph_objects as go
 from plotly.subplots import make_subplots
 
-from rbmlib.plots.style import BLUE, GRAY, GREEN, ORANGE, PINK, RED, SKY
+from rbmlib.plots.interactive import plain_text, styled
+from rbmlib.plots.style import BLUE, GRAY, GREEN, RED
 from rbmlib.rbm.features import feature_names as hidden_names
 from rbmlib.rbm.machine import INACTIVE, RestrictedBoltzmannMachine
 from rbmlib.validation import check_fitted
@@ -18,17 +18,6 @@ from rbmlib.validation import check_fitted
 MAX_POINTS = 300
 MAX_PANELS = 15
 MAX_LABELLED_UNITS = 300
-
-
-def styled(figure: go.Figure, title: str = "", height: int = 380) -> go.Figure:
-    """Da a una figura de Plotly el estilo del libro, y la devuelve."""
-    return figure.update_layout(
-        template="simple_white",
-        colorway=[BLUE, RED, GREEN, ORANGE, PINK, SKY],
-        title={"text": title, "font": {"size": 15}},
-        height=height,
-        margin={"l": 60, "r": 20, "t": 70 if title else 30, "b": 50},
-    )
 
 
 def learning_curve(history: dict[str, list], baseline: float | None = None) -> go.Figure:
@@ -154,8 +143,3 @@ def _distinct(labels: list[str]) -> list[str]:
         seen[label] += 1
         numbered.append(label if seen[label] == 1 else f"{label} ({seen[label]})")
     return numbered
-
-
-def plain_text(label: str) -> str:
-    """Plotly interpreta etiquetas HTML y fórmulas entre signos de dólar; un nombre debe seguir siendo texto."""
-    return escape(label, quote=False).replace("$", "&#36;")

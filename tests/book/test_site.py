@@ -33,11 +33,13 @@ INSPECT = r"""() => {
 CUT_OFF = """() => {
   document.querySelectorAll("details").forEach(details => details.open = true);
   shrinkToFit();
-  const boxes = "html, article .math, article .output.text_html, .pst-scrollable-table-container, .cell_output pre";
+  const boxes = "html, article div.math, article .output.text_html, .pst-scrollable-table-container, .cell_output pre";
+  const inline = [...document.querySelectorAll("article span.math")]
+    .filter(box => box.querySelector("mjx-math").offsetWidth > box.offsetWidth + 1);
   return [...document.querySelectorAll(boxes)]
     .filter(box => box.scrollWidth > box.clientWidth + 1
       || parseFloat(getComputedStyle(box.querySelector("td") ?? box).fontSize) < 9)
-    .map(box => box.textContent.slice(0, 80));
+    .concat(inline).map(box => box.textContent.slice(0, 80));
 }"""
 PHONE = 390
 
