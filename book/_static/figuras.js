@@ -2,19 +2,20 @@
 const PLOTLY_MIN_WIDTH = 520; // con menos, los rótulos se pisan: la figura se dibuja así y se reduce entera
 
 window.addEventListener("load", () => {
-  const drawn = [...document.querySelectorAll(".figura-plotly")].map((box) => {
-    const figure = JSON.parse(box.querySelector("script").textContent);
+  const drawn = [...document.querySelectorAll(".figura-plotly")].map(async (box) => {
+    const { data, layout } = JSON.parse(box.querySelector("script").textContent);
     const canvas = box.appendChild(document.createElement("div"));
-    const height = figure.layout.height ?? 450;
-    const resize = () => {
+    const height = layout.height ?? 450;
+    const fit = () => {
       const width = Math.max(box.clientWidth, PLOTLY_MIN_WIDTH);
       const scale = box.clientWidth / width;
-      canvas.style.cssText = `width: ${width}px; height: ${height}px; transform: scale(${scale})`;
+      canvas.style.cssText = `width: ${width}px; transform: scale(${scale})`;
       box.style.height = `${scale * height}px`;
+      return { width, height };
     };
-    resize();
-    window.addEventListener("resize", resize);
-    return Plotly.newPlot(canvas, { ...figure, config: { responsive: true, displayModeBar: false } });
+    await Plotly.newPlot(canvas, data, { ...layout, ...fit() }, { displayModeBar: false });
+    // Se vigila la caja, y no la ventana: la columna también cambia al abrir o cerrar el índice.
+    new ResizeObserver(() => requestAnimationFrame(() => Plotly.relayout(canvas, fit()))).observe(box);
   });
   window.figurasListas = Promise.all(drawn);
 });

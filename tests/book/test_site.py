@@ -132,6 +132,19 @@ def test_moving_the_slider_redraws_the_figure(visit, number, width):
     assert not faults
 
 
+def test_a_plotly_figure_follows_the_width_of_its_column(visit):
+    page, _ = visit("notebooks/01_energia_y_probabilidad")
+    fits = """() => {
+      const width = selector => document.querySelector(selector).getBoundingClientRect().width;
+      return Math.abs(width(".figura-plotly") - width(".figura-plotly .main-svg")) < 2;
+    }"""
+    for width in (PHONE, 1600, 900):
+        page.set_viewport_size({"width": width, "height": 800})
+        page.wait_for_function(fits, timeout=10_000)
+    page.add_style_tag(content="article { max-width: 600px }")  # como al abrir el índice: la ventana no cambia
+    page.wait_for_function(fits, timeout=10_000)
+
+
 @pytest.mark.parametrize("query", ["energia", "energía", "ENERGIAS"])
 def test_search_ignores_accents(visit, query):
     page, faults = visit("search", f"?q={query}")
