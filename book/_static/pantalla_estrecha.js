@@ -19,7 +19,7 @@ function splitAtRelations(tex) {
     else if (/[})\]]|end/.test(token)) depth -= 1;
     else if (depth === 0 && index > SHORT_SIDE) cuts.push(index);
   }
-  return cuts.map((cut, i) => tex.slice(cut, cuts[i + 1]));
+  return cuts.map((cut, i) => (i ? "{}" : "") + tex.slice(cut, cuts[i + 1])); // {} da su espacio al signo
 }
 
 // MathJax 3 no parte las líneas. Con la fórmula en trozos y su número aparte, las parte el navegador.
@@ -28,7 +28,7 @@ function splitFormula(box) {
   const [tag, number] = source.match(/\\tag\{(.*?)\}/) ?? [""];
   const body = source.replace(tag, "");
   const clauses = body.includes("\\begin") ? [body] : body.split(/\\q?quad\b/);
-  const typeset = (tex, i) => span(`\\(\\displaystyle ${i ? "{}" : ""}${tex}\\)`); // {} da su espacio al signo
+  const typeset = (tex) => span(`\\(\\displaystyle ${tex}\\)`);
   box.replaceChildren(...clauses.map((clause) => span(...splitAtRelations(clause).map(typeset))));
   if (number) box.appendChild(span(`(${number})`)).className = "numero";
   box.classList.add("partida");
@@ -38,9 +38,9 @@ function splitFormula(box) {
 function splitInline(formula) {
   const source = formula.textContent.slice(2, -2);
   if (source.length < LONG_FORMULA) return;
-  const pieces = splitAtRelations(source).map((tex, i) => {
+  const pieces = splitAtRelations(source).map((tex) => {
     const piece = formula.cloneNode();
-    piece.textContent = `\\(${i ? "{}" : ""}${tex}\\)`;
+    piece.textContent = `\\(${tex}\\)`;
     return piece;
   });
   formula.replaceWith(...pieces);

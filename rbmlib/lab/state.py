@@ -40,7 +40,7 @@ def numbers(settings: Settings, prefix: str, slots: Sequence[Any]) -> dict[str, 
     """Un control numérico por ajuste, cada uno en su hueco."""
     values = {}
     for slot, (name, (label, default, low, high, text)) in zip(slots, settings.items(), strict=True):
-        look = {"step": 0.005, "format": "%.4f"} if 0 < low < 0.01 else {}
+        look = {"step": 0.005, "format": "%.4f"} if 0 < low < 0.01 else {}  # Streamlit muestra dos decimales
         values[name] = control(
             slot.number_input, label, f"{prefix}_{name}", default, min_value=low, max_value=high, help=text, **look
         )
