@@ -4,14 +4,11 @@ import hashlib
 import unicodedata
 
 import numpy as np
-from numpy.typing import ArrayLike
 
+from rbmlib.teaching.checks import as_array, as_instance, as_number, as_tuple, check, close
+from rbmlib.teaching.guards import guard
 
-def close(answer: ArrayLike | None, target: ArrayLike, tolerance: float = 1e-8) -> bool:
-    """Si la respuesta tiene la forma de ``target`` y ningún valor se aparta más de ``tolerance``."""
-    if answer is None or np.shape(answer) != np.shape(target):
-        return False
-    return bool(np.abs(np.subtract(answer, target)).max() < tolerance)
+__all__ = ["as_array", "as_instance", "as_number", "as_tuple", "check", "close", "guard", "student_generator"]
 
 
 def canonical(identifier: str) -> str:

@@ -5,6 +5,7 @@ Uso: python run.py uv python tests/benchmarks/other_seeds.py notebooks/05_diverg
 
 import ast
 import sys
+from pathlib import Path
 
 import nbformat
 from nbclient import NotebookClient
@@ -23,8 +24,11 @@ class ReportAsserts(ast.NodeTransformer):
 
 
 if __name__ == "__main__":
+    sys.path.append(str(Path(__file__).parents[2] / "book" / "_ext"))
+    from conventions import runnable
+
     path, shift = sys.argv[1:]
-    sources = [cell.source for cell in nbformat.read(path, 4).cells if cell.cell_type == "code"]
+    sources = [cell.source for cell in runnable(Path(path)).cells if cell.cell_type == "code"]
     sources = [ast.unparse(ReportAsserts().visit(ast.parse(source))) for source in sources]
     cells = [nbformat.v4.new_code_cell(source) for source in [SHIFT.format(int(shift)), *sources]]
     for cell in NotebookClient(nbformat.v4.new_notebook(cells=cells)).execute().cells:
