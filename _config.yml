@@ -2,11 +2,10 @@ title: De la energía a la decisión
 author: el proyecto rbmlib
 copyright: "2026"
 only_build_toc_files: true
-# only_build_toc_files no ve las carpetas ocultas: sin esta línea se ejecutarían los cuadernos de .venv.
+# only_build_toc_files no ve las carpetas ocultas: sin esta línea se leerían las páginas de .venv.
 exclude_patterns: [".*", "**/.*", _build]
 execute:
-  execute_notebooks: force  # «cache» conserva salidas viejas cuando cambia rbmlib
-  timeout: 600
+  execute_notebooks: "off"  # los ejecuta book/_ext/execution.py
   stderr_output: warn
 parse:
   myst_enable_extensions: [colon_fence, dollarmath]
@@ -16,21 +15,24 @@ sphinx:
   recursive_update: true
   extra_extensions: [sphinx.ext.autodoc, sphinx.ext.napoleon, sphinx-mathjax-offline]
   local_extensions:
+    cross_references: book/_ext
+    downloads: book/_ext
+    library_links: book/_ext
     offline: book/_ext
-    spanish_search: book/_ext
+    presentation: book/_ext
+    section_search: book/_ext
     spanish_theme: book/_ext
-    student_copy: book/_ext
   config:
     language: es
     myst_heading_anchors: 3
     html_static_path: [book/_static]
-    html_css_files: [libro.css]
-    html_show_search_summary: false  # los extractos no se pueden leer cuando el libro se abre desde el disco
-    html_js_files: [figuras.js, pantalla_estrecha.js, tipografia.js]
+    html_css_files: [libro.css, impresion.css]
+    html_copy_source: false  # las fuentes llevan guardias y soluciones; downloads.py ofrece sus copias
+    templates_path: [book/_templates]
+    html_js_files: [descargas.js, figuras.js, impresion.js, pantalla_estrecha.js, tipografia.js]
     nb_code_prompt_show: Mostrar el código
     nb_code_prompt_hide: Ocultar el código
     nb_merge_streams: true
-    nb_execution_show_tb: true
     html_use_index: false
     html_domain_indices: false
     add_module_names: false
@@ -42,5 +44,6 @@ sphinx:
       exclude-members: set_fit_request, set_score_request, set_output
     napoleon_custom_sections: [[Parámetros, params_style], [Atributos, params_style], Ejemplos]
     html_theme_options:
+      use_download_button: false
       navbar_persistent: []  # si no, aparece una segunda caja de búsqueda
       search_bar_text: Buscar en el libro

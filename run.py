@@ -5,6 +5,7 @@ Solo necesita Python y pip. Instala en las carpetas .uv y .venv del proyecto.
 
 import argparse
 import os
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -14,7 +15,8 @@ UV_HOME = ROOT / ".uv"
 TASKS = {
     "libro": "--extra libro jupyter-book build . --all --warningiserror --nitpick --keep-going",
     "pruebas": "--all-extras pytest --numprocesses=2",
-    "jupyter": "--extra libro jupyter lab notebooks",
+    # Sirve todo el proyecto, porque los cuadernos enlazan con book. Con -y, Ctrl+C no pide confirmación.
+    "jupyter": "--extra libro jupyter lab -y --FileContentsManager.preferred_dir=notebooks",
     "laboratorio": "--extra laboratorio rbm-laboratorio",
     "tareas": "--extra docente rbm-tareas",
     "uv": "--all-extras",
@@ -27,6 +29,8 @@ def main() -> int:
     parser.add_argument("argumentos", nargs=argparse.REMAINDER, help="se añaden a la orden de la tarea")
     args = parser.parse_args()
 
+    # Ctrl+C también le llega al programa en marcha, que sabe cerrarse: aquí solo hay que esperarlo.
+    signal.signal(signal.SIGINT, lambda *_: None)
     if not (UV_HOME / "uv").exists():
         install = [sys.executable, "-m", "pip", "install", "--quiet", "--target", str(UV_HOME), "uv"]
         if subprocess.call(install):
@@ -34,7 +38,11 @@ def main() -> int:
     # Las matrices del libro son pequeñas: repartirlas entre hilos cuesta más de lo que ahorra.
     env = {"OMP_NUM_THREADS": "1", **os.environ, "PYTHONUTF8": "1"}
     uv = [sys.executable, "-m", "uv", "run", "--directory", str(ROOT)]
-    return subprocess.call([*uv, *TASKS[args.tarea].split(), *args.argumentos], cwd=UV_HOME, env=env)
+    command = [*uv, *TASKS[args.tarea].split(), *args.argumentos]
+    os.chdir(UV_HOME)
+    if os.name == "posix":
+        os.execve(sys.executable, command, env)  # sin intermediario, cualquier señal llega a su destino
+    return subprocess.call(command, env=env)
 
 
 if __name__ == "__main__":

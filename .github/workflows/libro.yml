@@ -13,33 +13,62 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        os: [ubuntu-latest, macos-latest, windows-latest]
         python: ["3.11", "3.13"]
-    runs-on: ${{ matrix.os }}
+    runs-on: ubuntu-latest
     env:
       UV_PYTHON: ${{ matrix.python }}
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v7
+      - uses: actions/setup-python@v7
         with:
           python-version: ${{ matrix.python }}
+      - run: bash .ci/run
+
+  otros-sistemas:
+    strategy:
+      fail-fast: false
+      matrix:
+        os: [macos-latest, windows-latest]
+    runs-on: ${{ matrix.os }}
+    steps:
+      - uses: actions/checkout@v7
+      - uses: actions/setup-python@v7
+        with:
+          python-version: "3.13"
       - run: python run.py libro
       - run: python run.py pruebas
-      - if: matrix.os == 'ubuntu-latest' && matrix.python == '3.13'
-        uses: actions/upload-pages-artifact@v3
-        with:
-          path: _build/html
 
   publicar:
     if: github.ref == 'refs/heads/main'
     needs: pruebas
     runs-on: ubuntu-latest
+    concurrency: github-pages
     permissions:
+      contents: write
       pages: write
       id-token: write
     environment:
       name: github-pages
-      url: ${{ steps.pages.outputs.page_url }}
+      url: ${{ steps.despliegue.outputs.page_url }}
     steps:
+      - uses: actions/checkout@v7
+      - uses: actions/setup-python@v7
+        with:
+          python-version: "3.11"
       - id: pages
-        uses: actions/deploy-pages@v4
+        uses: actions/configure-pages@v6
+      - run: python run.py libro
+        env:
+          LIBRO_URL: ${{ steps.pages.outputs.base_url }}
+      - uses: actions/upload-pages-artifact@v5
+        with:
+          path: _build/html
+      - id: despliegue
+        uses: actions/deploy-pages@v5
+      - name: Copiar los cuadernos a la rama que leen Colab y Binder
+        env:
+          GIT_INDEX_FILE: ${{ runner.temp }}/indice
+        run: |
+          git --work-tree=_build/html/_downloads add --all
+          commit=$(git -c user.name=rbmlib -c user.email= commit-tree "$(git write-tree)" -m "Publish the notebooks")
+          git push --force origin "$commit:refs/heads/cuadernos"

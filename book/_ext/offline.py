@@ -1,7 +1,6 @@
 """Hace que el libro funcione sin red: dibuja las figuras de Plotly con una copia local de plotly.js."""
 
 import json
-import os
 import shutil
 from importlib.resources import files
 from pathlib import Path
@@ -47,7 +46,6 @@ def copy_plotly(app: Sphinx, error: Exception | None) -> None:
 
 
 def setup(app: Sphinx) -> dict[str, bool]:
-    os.environ["PLOTLY_RENDERER"] = "plotly_mimetype"
     # Registrarlo como punto de entrada de rbmlib lo impondría a los demás libros de quien la instale.
     load_mime_renders().append(PlotlyOutput)  # type: ignore[arg-type]
     app.connect("html-page-context", adjust_scripts)

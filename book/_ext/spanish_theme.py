@@ -14,7 +14,6 @@ LABELS = {
     "Toggle secondary sidebar": "Mostrar u ocultar el índice de la página",
     "Main": "Índice del libro",
     "Page": "Índice de la página",
-    "Descarga esta pagina": "Descargar esta página",
 }
 
 

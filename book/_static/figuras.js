@@ -10,7 +10,7 @@ window.addEventListener("load", () => {
       const width = Math.max(box.clientWidth, PLOTLY_MIN_WIDTH);
       const scale = box.clientWidth / width;
       canvas.style.cssText = `width: ${width}px; transform: scale(${scale})`;
-      box.style.height = `${scale * height}px`;
+      box.style.cssText = `height: ${scale * height}px; --ancho: ${width}; --alto: ${height}`;
       return { width, height };
     };
     await Plotly.newPlot(canvas, data, { ...layout, ...fit() }, { displayModeBar: false });

@@ -87,3 +87,6 @@ window.addEventListener("load", async () => {
   window.addEventListener("resize", shrinkToFit);
   document.addEventListener("toggle", shrinkToFit, true);
 });
+
+// El tema deja abierto el índice de la página después de saltar a uno de sus apartados.
+document.addEventListener("click", ({ target }) => target.closest("dialog a")?.closest("dialog").close());

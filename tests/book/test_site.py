@@ -8,7 +8,7 @@ from urllib.request import url2pathname
 import nbformat
 import pytest
 import yaml
-from student_copy import student_copy
+from conventions import tagged
 
 ROOT = Path(__file__).parents[2]
 SITE = ROOT / "_build" / "html"
@@ -41,7 +41,18 @@ CUT_OFF = """() => {
       || parseFloat(getComputedStyle(box.querySelector("td") ?? box).fontSize) < 9)
     .concat(inline).map(box => box.textContent.slice(0, 80));
 }"""
-PHONE = 390
+OFF_THE_PAPER = """() => {
+  document.querySelectorAll("details").forEach(details => details.open = true);
+  const collide = box => {
+    const [body, number] = ["mjx-mtable mjx-itable", "mjx-labels mjx-mtd"].map(part => box.querySelector(part));
+    return number && body.getBoundingClientRect().right > number.getBoundingClientRect().left;
+  };
+  return [...document.querySelectorAll("article :is(img, pre, table, div.math, mjx-labels, .main-svg)")]
+    .filter(box => box.getBoundingClientRect().right > innerWidth + 1
+      || box.matches("pre, div.math") && box.scrollWidth > box.clientWidth + 1 || collide(box))
+    .map(box => box.outerHTML.slice(0, 60) + box.textContent.slice(0, 80));
+}"""
+PHONE, A4_COLUMN = 390, 680
 
 
 def listed(entry):
@@ -54,31 +65,7 @@ def listed(entry):
 
 
 PAGES = listed(yaml.safe_load((ROOT / "_toc.yml").read_text(encoding="utf-8")))
-
-
-@pytest.fixture(scope="module")
-def site(unavailable):
-    if not (SITE / "index.html").exists():
-        unavailable("el libro no está construido: ejecuta antes python run.py libro")
-    return SITE
-
-
-@pytest.fixture
-def visit(site, browser):
-    """Abre una página y devuelve también lo que falló al cargarla. Toda petición a la red falla."""
-    page, faults = browser.new_page(), []
-    page.route("**/*", lambda route: route.continue_() if route.request.url.startswith("file:") else route.abort())
-    page.on("requestfailed", lambda request: faults.append(f"no carga {request.url}"))
-    page.on("pageerror", lambda error: faults.append(f"error de JavaScript: {error}"))
-
-    def open_page(name, query="", width=1280):
-        page.set_viewport_size({"width": width, "height": 800})
-        page.goto((site / f"{name}.html").as_uri() + query)
-        page.evaluate("async () => { await window.MathJax?.startup?.promise; await window.figurasListas }")
-        return page, faults
-
-    yield open_page
-    page.close()
+NOTEBOOKS = [name for name in PAGES if (ROOT / f"{name}.ipynb").exists()]
 
 
 def local_path(url):
@@ -112,12 +99,49 @@ def test_tapping_a_figure_enlarges_it_on_a_phone(visit):
     assert 0.95 * PHONE < before <= PHONE and image.bounding_box()["width"] == pytest.approx(2 * before, abs=1)
 
 
+def test_choosing_a_section_closes_the_contents_on_a_phone(visit):
+    page, _ = visit("notebooks/05_divergencia_contrastiva", width=PHONE)
+    page.click(".secondary-toggle")
+    page.click("dialog[open] a[href='#cadenas-que-no-vuelven-a-empezar']")
+    page.wait_for_function("""() => !document.querySelector("dialog[open]")
+      && Math.abs(document.getElementById("cadenas-que-no-vuelven-a-empezar").getBoundingClientRect().top) < 150""")
+
+
 @pytest.mark.parametrize("name", [name for name in PAGES if "practicas/" in name])
-def test_sheet_offers_the_student_copy_and_folds_its_solutions(visit, name):
+def test_sheet_folds_its_solutions_and_shows_no_check_as_passed(visit, name):
     page, _ = visit(name)
-    download = local_path(page.eval_on_selector(".descarga a", "link => link.href"))
-    assert nbformat.read(download, 4) == student_copy(ROOT / f"{name}.ipynb")
     assert page.locator("article details").count() > 10 and page.locator("article details[open]").count() == 0
+    assert page.locator(".tag_comprobacion").count() and not page.locator(".tag_comprobacion .cell_output").count()
+
+
+@pytest.mark.parametrize("name", NOTEBOOKS)
+def test_download_saves_a_notebook_that_stands_alone(visit, name):
+    page, _ = visit(name)
+    with page.expect_download() as saved:
+        page.click(".descarga a[download]")
+    assert saved.value.suggested_filename.endswith(f"{Path(name).name}.ipynb")
+    text = saved.value.path().read_text(encoding="utf-8")
+    assert text == (SITE / "_downloads" / saved.value.suggested_filename).read_text(encoding="utf-8")
+    assert not re.search(r"\]\((?!https?:)\S+\.(ipynb|md)|guardia|guard\(|<summary>Solución|\"cambia\"", text)
+    assert not re.search(r"guard\(|<!-- guardia", page.content())
+
+    def code(notebook):
+        return [cell.source for cell in notebook.cells if cell.cell_type == "code" and not tagged(cell, "guardia")]
+
+    kept = [source for source in code(nbformat.reads(text, 4)) if "%pip" not in source]
+    assert kept == code(nbformat.read(ROOT / f"{name}.ipynb", 4))
+
+
+@pytest.mark.parametrize("name", PAGES)
+def test_page_prints_whole_and_dark_on_white(visit, name):
+    page, _ = visit(name)
+    page.evaluate("document.documentElement.dataset.theme = 'dark'")
+    page.emulate_media(media="print")
+    page.set_viewport_size({"width": A4_COLUMN, "height": 1000})
+    page.wait_for_function("getComputedStyle(document.querySelector('article p')).color.match(/\\d+/)[0] < 100")
+    assert not page.evaluate(OFF_THE_PAPER)
+    page.emulate_media(media="screen")
+    page.wait_for_function("document.documentElement.dataset.theme === 'dark'")
 
 
 @pytest.mark.parametrize("width", [1280, PHONE])
@@ -143,20 +167,6 @@ def test_a_plotly_figure_follows_the_width_of_its_column(visit):
         page.wait_for_function(fits, timeout=10_000)
     page.add_style_tag(content="article { max-width: 600px }")  # como al abrir el índice: la ventana no cambia
     page.wait_for_function(fits, timeout=10_000)
-
-
-@pytest.mark.parametrize("query", ["energia", "energía", "ENERGIAS"])
-def test_search_ignores_accents(visit, query):
-    page, faults = visit("search", f"?q={query}")
-    page.wait_for_selector("ul.search a[href*='05_divergencia']")
-    assert not faults
-
-
-def test_downloaded_notebooks_link_to_no_missing_file(site):
-    downloads = list((site / "_sources").rglob("*.ipynb"))
-    assert len(downloads) == len([name for name in PAGES if (ROOT / f"{name}.ipynb").exists()])
-    for path in downloads:
-        assert not re.search(r"\]\((?!https?:)\S+\.(ipynb|md)", path.read_text(encoding="utf-8")), path
 
 
 def test_graded_assignments_stay_out_of_the_book(site):

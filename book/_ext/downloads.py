@@ -1,0 +1,61 @@
+"""La copia de cada cuaderno que se descarga del libro, y los botones que la ofrecen."""
+
+import base64
+import posixpath
+import re
+from html import escape
+from pathlib import Path
+from typing import Any
+
+import nbformat
+from conventions import tagged
+from execution import notebook_pages
+from publication import FOLDER, Publication, publication
+from sphinx.application import Sphinx
+
+SHEETS = "notebooks/practicas/"
+# Un enlace a otro archivo del proyecto, que no existirá junto a la copia descargada.
+LOCAL_LINK = re.compile(r"\[([^\[\]]+)\]\((?!https?:)([^()\s]+)\.(?:ipynb|md)(?:#[^()\s]*)?\)")
+
+
+def student_copy(root: Path, page: str, public: Publication | None) -> nbformat.NotebookNode:
+    """El cuaderno sin guardias ni soluciones, y listo para abrirse lejos del resto del proyecto."""
+
+    def relink(link: re.Match[str]) -> str:
+        target = posixpath.normpath(posixpath.join(posixpath.dirname(page), link[2]))
+        return f"[{link[1]}]({public.address}/{target}.html)" if public else f"{link[1]} (en el libro)"
+
+    notebook = nbformat.read(root / f"{page}.ipynb", as_version=4)
+    notebook.cells = [cell for cell in notebook.cells if not tagged(cell, "solucion") and not tagged(cell, "guardia")]
+    for cell in notebook.cells:
+        for quotes_the_solution in ("errores_tipicos", "tambien_valen"):
+            cell.metadata.pop(quotes_the_solution, None)
+        if cell.cell_type == "markdown":
+            cell.source = LOCAL_LINK.sub(relink, cell.source)
+    if public:
+        notebook.cells.insert(1, nbformat.v4.new_code_cell(public.install_code(), id="instalar"))
+    return notebook
+
+
+def offer_download(app: Sphinx, page: str, template: str, context: dict[str, Any], doctree: Any) -> None:
+    if page not in notebook_pages(app.env):
+        return
+    is_sheet, public = page.startswith(SHEETS), publication()
+    name = f"{'practica_' * is_sheet}{posixpath.basename(page)}.ipynb"
+    content = nbformat.writes(student_copy(app.srcdir, page, public)).encode()
+    Path(app.outdir, FOLDER, name).write_bytes(content)
+
+    # Desde el disco, el navegador ignora «download» salvo en una dirección data:, que pone descargas.js.
+    embedded = f"data:application/x-ipynb+json;base64,{base64.b64encode(content).decode()}"
+    address = context["pathto"](f"{FOLDER}/{name}", True)
+    label = "Descargar la práctica sin las soluciones" if is_sheet else "Descargar el cuaderno"
+    links = [f'<a href="{address}" download="{name}" data-copia="{embedded}">{label}</a>']
+    for service, launch in public.launchers(name).items() if public else ():
+        links.append(f'<a href="{escape(launch)}">Abrir en {service}</a>')
+    context["body"] = context["body"].replace("</h1>", f'</h1><p class="descarga">{" ".join(links)}</p>', 1)
+
+
+def setup(app: Sphinx) -> dict[str, bool]:
+    app.setup_extension("publication")
+    app.connect("html-page-context", offer_download)
+    return {"parallel_read_safe": True}

@@ -1,0 +1,68 @@
+"""Lo que cambia cuando el libro tiene una dirección pública: el paquete instalable, Colab y Binder."""
+
+import os
+import re
+import shutil
+from importlib import metadata
+from pathlib import Path
+from typing import NamedTuple
+
+from hatchling.builders.wheel import WheelBuilder
+from sphinx.application import Sphinx
+from sphinx.errors import ConfigError
+from sphinx.util import logging
+
+PROJECT = Path(__file__).resolve().parents[2]
+FOLDER = "_downloads"
+BRANCH = "cuadernos"  # Colab y Binder no leen de una web cualquiera: libro.yml copia FOLDER a esta rama de GitHub
+WHEEL = f"rbmlib-{metadata.version('rbmlib')}-py3-none-any.whl"
+logger = logging.getLogger(__name__)
+
+
+class Publication(NamedTuple):
+    address: str
+    repository: str | None
+
+    def install_code(self) -> str:
+        return (
+            "from importlib.util import find_spec\n\n"
+            'if find_spec("rbmlib") is None:  # instala la biblioteca del libro, si falta\n'
+            f"    %pip install --quiet {self.address}/{FOLDER}/{WHEEL}"
+        )
+
+    def launchers(self, notebook: str) -> dict[str, str]:
+        if not self.repository:
+            return {}
+        return {
+            "Colab": f"https://colab.research.google.com/github/{self.repository}/blob/{BRANCH}/{notebook}",
+            "Binder": f"https://mybinder.org/v2/gh/{self.repository}/{BRANCH}?labpath={notebook}",
+        }
+
+
+def publication() -> Publication | None:
+    """La dirección de ``LIBRO_URL``, y el repositorio de ``GITHUB_REPOSITORY`` o el que se deduce de ella."""
+    if not (address := os.environ.get("LIBRO_URL", "").strip().rstrip("/")):
+        return None
+    if not re.fullmatch(r"https?://[\w.:\[\]-]+(/[\w.~%/+-]*)?", address):
+        raise ConfigError(f"«{address}» no sirve como dirección del libro. Un ejemplo: https://usuario.github.io/libro")
+    pages = re.fullmatch(r"https?://(([\w-]+)\.github\.io)(?:/([^/]+))?", address)
+    inferred = f"{pages[2]}/{pages[3] or pages[1]}" if pages else None
+    return Publication(address, os.environ.get("GITHUB_REPOSITORY") or inferred)
+
+
+def prepare_folder(app: Sphinx) -> None:
+    folder = Path(app.outdir, FOLDER)
+    shutil.rmtree(folder, ignore_errors=True)  # puede ser de una construcción con otra dirección
+    folder.mkdir(parents=True)
+    if public := publication():
+        list(WheelBuilder(str(PROJECT)).build(directory=str(folder), versions=["standard"]))
+        # El entorno que construye Binder.
+        (folder / "requirements.txt").write_text(f"{public.address}/{FOLDER}/{WHEEL}\n", encoding="utf-8")
+        (folder / "runtime.txt").write_text("python-3.11\n", encoding="utf-8")
+        if not public.repository:
+            logger.info("Sin GITHUB_REPOSITORY=usuario/repositorio no habrá botones de Colab ni de Binder.")
+
+
+def setup(app: Sphinx) -> dict[str, bool]:
+    app.connect("builder-inited", prepare_folder)
+    return {"parallel_read_safe": True}
