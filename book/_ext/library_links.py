@@ -11,7 +11,7 @@ from docutils import nodes
 from sphinx.application import Sphinx
 from sphinx.util import logging
 
-NAME = re.compile(r"([A-Za-z_]\w*(?:\.[A-Za-z_]\w*)*)(?:\(.*\))?", re.S)
+NAME = re.compile(r"([A-Za-z_]\w*(?:\.[A-Za-z_]\w*)*)(\(.*\))?", re.S)
 logger = logging.getLogger(__name__)
 
 
@@ -85,7 +85,8 @@ def add_links(app: Sphinx, doctree: nodes.document, page: str) -> None:
         except LookupError:
             logger.warning("«%s» no está en la referencia de rbmlib", written[1], location=literal)
             continue
-        if name and objects[name].docname != page:
+        foreign = name and written[1].isalpha() and written[2] and documented[name] == "method"  # predict(out), de R
+        if name and not foreign and objects[name].docname != page:
             target = objects[name].docname, objects[name].node_id
             literal.parent.replace(literal, link(app, page, target, literal.deepcopy()))
 

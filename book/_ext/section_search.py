@@ -14,6 +14,7 @@ from sphinx.application import Sphinx
 GLOSSARY = "book/apendices/glosario"
 # Quien busca un término quiere antes la lección que los ejercicios o las notas de clase que lo mencionan.
 WEIGHTS = {"notebooks/practicas/": 0.6, "book/docente/capitulo": 0.5, "book/notacion": 0.5, GLOSSARY: 0.5}
+WEIGHTS |= {"book/manual/referencia": 0.7, BIBLIOGRAPHY: 0.7}
 SUMMARIES = {"Para leer más", "Lo esencial", "Compruébalo"}
 ENTRIES = (nodes.section, addnodes.desc)
 
@@ -65,8 +66,10 @@ def glossary(app: Sphinx) -> Iterator[dict[str, list[str]]]:
     for row in app.env.get_doctree(GLOSSARY).next_node(nodes.tbody).children:
         names = [plain(name) for name in row[0].findall(lambda node: isinstance(node, nodes.strong | nodes.emphasis))]
         names += [plain(formula) for formula in row[0].findall(nodes.math)]
+        names += re.findall(r"\(([A-Z]+)\)", " ".join(names))  # las siglas; otro paréntesis es una aclaración
+        names = [part for name in names for part in re.sub(r" \(.*\)", "", name).split(", ")]
         yield {
-            "names": [part.strip() for name in names for part in re.split(r",| \((?=[^()]+\)$)", name)],
+            "names": [*names, *(name.replace("-", "") for name in names if "-" in name)],
             "pages": [link["reftarget"] for link in row[-1].findall(addnodes.pending_xref)],
         }
 
@@ -86,7 +89,7 @@ def write_index(app: Sphinx) -> Iterator[tuple[str, dict[str, Any], str]]:
 
 def add_scripts(app: Sphinx, page: str, template: str, context: dict[str, Any], doctree: Any) -> None:
     if page == "search":
-        for script in (app.config.mathjax_path, "../indice.js", "busqueda.js"):
+        for script in ("../indice.js", "busqueda.js", app.config.mathjax_path):
             app.add_js_file(script, loading_method="defer")
 
 

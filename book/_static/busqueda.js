@@ -82,14 +82,18 @@ const element = (tag, properties, ...children) => {
   return created;
 };
 
-// La oración que mejor responde, con las que la siguen mientras quepan, y las palabras buscadas resaltadas.
+// La oración que mejor responde, con las que la siguen en su párrafo mientras quepan, y las palabras buscadas resaltadas.
 function excerpt(section, phrases) {
   const wanted = phrases.flatMap(separate);
-  const sentences = section.texts.flatMap((text) => text.split(/(?<=[.?])\s(?=[\p{Lu}¿«])/u));
   const merit = (text) => 10 * phrases.some((one) => text.includes(one)) + wanted.filter((one) => text.includes(one)).length;
-  const merits = sentences.map((sentence) => merit(phrase(sentence)));
-  let [text = "", ...following] = sentences.slice(merits.indexOf(Math.max(...merits)));
+  const fromBest = (texts) => {
+    const merits = texts.map((text) => merit(phrase(text)));
+    return texts.slice(merits.indexOf(Math.max(...merits)));
+  };
+  const [paragraph = ""] = fromBest(section.texts);
+  let [text, ...following] = fromBest(paragraph.split(/(?<=[.?])\s(?=[\p{Lu}¿«])/u));
   while (following.length && text.length + following[0].length < EXCERPT_LENGTH) text += ` ${following.shift()}`;
+  if (/[^.?]$/.test(text)) text += " …"; // la oración sigue en una fórmula aparte
   const mark = (word) => (wanted.includes(` ${stem(word)} `) ? element("mark", {}, word) : word);
   return pieces(text, FORMULA, String, (prose) => pieces(prose, WORD, mark, String));
 }
