@@ -32,7 +32,11 @@ const meanLength = sections.reduce((sum, { body }) => sum + body.length, 0) / se
 const everything = sections.map(({ heading, body }) => heading + body).join("");
 
 // Una palabra que no está en el libro puede ser el principio de otra: «verosim».
-const completed = (term) => (everything.includes(` ${term} `) ? term : everything.match(` (${term}\\w+) `)?.[1] ?? term);
+function completed(term) {
+  if (everything.includes(` ${term} `)) return term;
+  const longer = [...new Set(everything.match(new RegExp(` ${term}\\w+ `, "g")))];
+  return longer.sort((a, b) => count(everything, b) - count(everything, a))[0]?.trim() ?? term;
+}
 
 // La consulta, y lo que resulta de cambiar un término del glosario por sus otros nombres.
 function readings(query) {
@@ -70,8 +74,11 @@ function score(section, wanted) {
 
 function search(query) {
   const { phrases, explained } = readings(query);
+  const best = (section, wanted) => section.weight * Math.max(0, ...wanted.map((one) => score(section, one)));
+  // El capítulo al que remite el glosario cuenta doble, y puede definir el término con menos palabras: «estacionaria».
+  const shortened = (section) => section.definitions.filter((name) => name.trim() && phrases.some((one) => one.includes(name)));
   const total = (section) =>
-    Math.max(0, ...phrases.map((wanted) => score(section, wanted))) * section.weight * (explained.includes(section.page) ? 2 : 1);
+    explained.includes(section.page) ? Math.max(2 * best(section, phrases), best(section, shortened(section))) : best(section, phrases);
   const ranked = sections.map((section) => [total(section), section]).filter(([points]) => points > 0);
   return { phrases, found: ranked.sort(([a], [b]) => b - a).map(([, section]) => section) };
 }

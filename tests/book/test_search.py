@@ -14,8 +14,10 @@ FIRST = [
     ("cómo instalar en windows", "Instalar", "En Windows"),
     ("Hinton 2002", "Bibliografía", "Hinton (2002)"),
 ]
-MISSED_TERMS = r"""() => INDEX.glossary.flatMap(({ names, pages }) => names.filter(name =>
-  !name.includes("\\") && !search(name).found.slice(0, 3).some(({ page }) => pages.includes(page))))"""
+MISSED_TERMS = r"""() => INDEX.glossary.flatMap(({ names }) => names).filter(name => {
+  const pages = INDEX.glossary.filter(({ names }) => names.includes(name)).flatMap(({ pages }) => pages);
+  return !name.includes("\\") && !search(name).found.slice(0, 3).some(({ page }) => pages.includes(page));
+})"""
 
 
 @pytest.mark.parametrize(("query", "page_title", "section"), FIRST)
