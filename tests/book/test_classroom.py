@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import shutil
 import signal
 import socket
 import subprocess
@@ -25,6 +26,11 @@ def listening(port):
 @contextlib.contextmanager
 def running(task, folder):
     """Arranca ``run.py`` en un terminal. Al salir pulsa Ctrl+C, y exige que todo se cierre sin errores."""
+    for name in ("notebooks", "book"):  # JupyterLab autoguarda lo que se escribe: trabaja sobre una copia
+        shutil.copytree(ROOT / name, folder / name)
+    for name in (".uv", ".venv", "pyproject.toml"):
+        (folder / name).symlink_to(ROOT / name)
+    script = shutil.copy(ROOT / "run.py", folder)
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
     options = {
@@ -34,7 +40,7 @@ def running(task, folder):
     env = {**os.environ, "JUPYTER_TOKEN": TOKEN, "JUPYTER_CONFIG_DIR": str(folder), "UV_NO_SYNC": "1"}
     keyboard, terminal = os.openpty()
     with (folder / "terminal.txt").open("w+", encoding="utf-8") as screen:
-        command = [sys.executable, ROOT / "run.py", task, *options[task]]
+        command = [sys.executable, script, task, *options[task]]
         process = subprocess.Popen(command, stdin=terminal, stdout=screen, stderr=screen, env=env, process_group=0)
         try:
             while not listening(port):
