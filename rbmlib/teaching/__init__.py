@@ -2,6 +2,7 @@
 
 import hashlib
 import unicodedata
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -19,7 +20,20 @@ def canonical(identifier: str) -> str:
     return unicodedata.normalize("NFC", str(identifier).strip().casefold())
 
 
-def student_generator(identifier: str, course: str) -> np.random.Generator:
-    """El generador de los datos de un estudiante."""
+class StableGenerator(np.random.RandomState):
+    """Un ``RandomState``, cuyos sorteos NumPy no cambia entre versiones, que se usa como el ``rng`` del libro."""
+
+    def integers(self, low: Any, high: Any = None, size: Any = None, dtype: Any = "i8", endpoint: bool = False) -> Any:
+        """Como ``Generator.integers``."""
+        low, high = (0, low) if high is None else (low, high)
+        return self.randint(low, np.add(high, endpoint), size, dtype)
+
+    def random(self, size: Any = None, dtype: Any = float) -> Any:
+        """Como ``Generator.random``."""
+        return self.random_sample() if size is None else self.random_sample(size).astype(dtype)
+
+
+def student_generator(identifier: str, course: str) -> StableGenerator:
+    """El generador de los datos de un estudiante, que son los mismos con cualquier versión de NumPy."""
     text = f"{course}/{canonical(identifier)}"
-    return np.random.default_rng(int.from_bytes(hashlib.sha256(text.encode()).digest()))
+    return StableGenerator(np.frombuffer(hashlib.sha256(text.encode()).digest(), "<u4"))

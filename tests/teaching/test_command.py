@@ -1,0 +1,102 @@
+"""La orden ``rbm-tareas`` de principio a fin: qué recibe el estudiante, y qué archivo recibe quien califica."""
+
+import re
+import signal
+import subprocess
+import sys
+import time
+import zipfile
+
+import nbformat
+import openpyxl
+import pandas as pd
+import psutil
+import pytest
+from nbgrader.nbgraderformat import read as read_with_nbgrader
+
+from rbmlib.teaching.command import main
+from rbmlib.teaching.exports import read_uploads
+
+
+def marks(source, place):
+    main(["calificar", str(source), str(place), str(place.parent / "notas.csv")])
+    return pd.read_csv(place.parent / "notas.csv", sep=";", decimal=",", dtype={"estudiante": str}, index_col=0)
+
+
+@pytest.mark.parametrize("number", [1, 2, 3])
+def test_student_version_hides_the_answers_and_earns_nothing(source, number, tmp_path):
+    blank = tmp_path / "entregas" / "en_blanco.ipynb"
+    main(["preparar", str(source(number)), str(blank)])
+    with blank.open(encoding="utf-8") as file:
+        text = "\n".join(cell.source for cell in read_with_nbgrader(file, 4).cells)
+    original = "\n".join(cell.source for cell in nbformat.read(source(number), 4).cells)
+    secrets = re.findall(r"### BEGIN [A-Z ]+\n(.*?)### END", original, re.DOTALL)
+    assert len(secrets) == 10 and not any(secret.strip() in text for secret in secrets)
+    assert text.count("Falta tu respuesta") == 5
+    assert marks(source(number), blank.parent)["total"].to_dict() == {"en_blanco": 0}
+
+
+def test_copied_numbers_fail_even_with_the_copied_identifier(source, solution, notebook, tmp_path, capsys):
+    cells = solution(3, "00123")
+    exec("\n".join(cells.values()), solved := {})
+    cells["respuesta_2"] = f"best_cost = {solved['best_cost']:.4f}"
+    with zipfile.ZipFile(tmp_path / "entregas.zip", "w") as archive:
+        archive.writestr("perezana_48211_9034417_00123.ipynb", notebook(cells.values()))
+        archive.writestr("diazeva_48212_9034418_a2.ipynb", notebook(cells.values()))
+        archive.writestr("../rota.ipynb", notebook(cells.values())[:500])
+    table = marks(source(3), tmp_path / "entregas.zip")
+    assert table["total"].fillna(-1).to_dict() == {"00123": 10, "a2": 8, "rota": -1}
+    assert "no coincide" in table["comentarios"]["a2"] and "para revisar (1 de 3): rota" in capsys.readouterr().out
+    assert {path.name for path in tmp_path.iterdir()} == {"entregas.zip", "notas.csv"}
+
+
+def test_text_stays_text(source, tmp_path):
+    (folder := tmp_path / "entregas").mkdir()
+    for name in ("00123", "=1+1", "a;b"):
+        (folder / f"{name}.ipynb").touch()
+    assert list(marks(source(1), folder).index) == ["00123", "'=1+1", "a;b"]
+    main(["calificar", str(source(1)), str(folder), str(tmp_path / "notas.xlsx")])
+    column = openpyxl.load_workbook(tmp_path / "notas.xlsx").active["A"][1:]
+    assert [(cell.value, cell.data_type) for cell in column] == [("00123", "s"), ("'=1+1", "s"), ("a;b", "s")]
+
+
+def test_accents_in_a_zip_that_does_not_declare_its_encoding(tmp_path):
+    with zipfile.ZipFile(path := tmp_path / "mac.zip", "w") as archive:
+        archive.writestr("munXXoz.ipynb", "")
+    path.write_bytes(path.read_bytes().replace(b"XX", "\u0303".encode()))
+    assert [upload.stem for upload in read_uploads(path)] == ["muñoz"]
+
+
+def test_a_huge_or_damaged_zip_is_refused(source, tmp_path):
+    with zipfile.ZipFile(path := tmp_path / "entregas.zip", "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        for number in range(21):
+            archive.writestr(f"a{number}.ipynb", bytes(10**7))
+    with pytest.raises(SystemExit, match="200 MB"):
+        marks(source(1), path)
+    path.write_bytes(path.read_bytes()[:999])
+    with pytest.raises(SystemExit, match="zip legible"):
+        marks(source(1), path)
+
+
+def test_existing_output_is_never_overwritten(source, tmp_path):
+    (tmp_path / "notas.csv").write_text("corregidas")
+    with pytest.raises(SystemExit, match="ya existe"):
+        marks(source(1), tmp_path / "entregas")
+    assert (tmp_path / "notas.csv").read_text() == "corregidas"
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows no envía SIGINT a un solo proceso")
+def test_ctrl_c_stops_cleanly_and_leaves_no_kernel(source, notebook, tmp_path):
+    (folder := tmp_path / "entregas").mkdir()
+    started = tmp_path / "empezada"
+    cell = f"open({str(started)!r}, 'w').close()\nwhile True:\n    try: complete = 1\n    except: pass"
+    (folder / "a1.ipynb").write_text(notebook([cell]))
+    code = "import signal; signal.signal(2, signal.default_int_handler); import rbmlib.teaching.command as c; c.main()"
+    order = [sys.executable, "-c", code, "calificar", source(1), folder, tmp_path / "notas.csv"]
+    with subprocess.Popen(order, stderr=subprocess.PIPE, text=True) as process:
+        while not started.exists() and process.poll() is None:
+            time.sleep(0.1)
+        [kernel] = psutil.Process(process.pid).children()
+        process.send_signal(signal.SIGINT)
+        assert process.communicate()[1].strip() == "Interrumpido: no se escribió nada."
+    assert process.returncode == 130 and not kernel.is_running() and not (tmp_path / "notas.csv").exists()

@@ -1,0 +1,146 @@
+"""Qué fila recibe cada archivo de una exportación. Aquí no se ejecuta nada: un cuaderno trae escrita su nota."""
+
+import re
+import zipfile
+
+import pandas as pd
+import pytest
+
+from rbmlib.teaching import canonical, marks
+from rbmlib.teaching.grading import Mark
+
+MOODLE = "{}_{}_assignsubmission_file/{}.ipynb".format
+BLACKBOARD = "Tarea_1 RBM_{}_attempt_2027-01-0{}-10-00-00{}".format
+
+
+@pytest.fixture
+def work(solution, notebook):
+    """Un cuaderno que vale ``points`` con los datos de ``student``, y 0 con otros."""
+
+    def text(student="escribe-aqui", points=10, number=1):
+        return notebook([*solution(number, student).values(), f"# {points} con {student}"])
+
+    return text
+
+
+@pytest.fixture(params=["carpeta", "zip"])
+def graded(request, source, tmp_path, monkeypatch):
+    def pretend(assignment, cells, identifier, seconds):
+        points, student = re.fullmatch(r"# (\d+) con (.*)", cells[-1]).groups()
+        return Mark({"ejercicio_1": int(points) * (canonical(student) in (canonical(identifier), "escribe-aqui"))})
+
+    def run(files, roster=None):
+        place, screen = tmp_path / "entregas", []
+        if request.param == "zip":
+            with zipfile.ZipFile(place, "w") as archive:
+                for name, text in files.items():
+                    archive.writestr(f"curso 2027/{name}", text)
+        else:
+            for name, text in files.items():
+                (place / name).parent.mkdir(parents=True, exist_ok=True)
+                (place / name).write_text(text, encoding="utf-8")
+        if roster:
+            (tmp_path / "lista.csv").write_text(roster, encoding="utf-8")
+        table = marks.grade_class(source(1), place, roster and tmp_path / "lista.csv", 30, screen.append)
+        totals = [None if pd.isna(total) else total for total in table["total"]]
+        return sorted(zip(table["estudiante"], totals, strict=True), key=str), "\n".join(screen)
+
+    monkeypatch.setattr(marks, "grade", pretend)
+    return run
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "a1234.ipynb",
+        "a1234 (1).ipynb",
+        "Copia de a1234.ipynb",
+        "a1234.ipynb.json",
+        MOODLE("José Núñez", 123456, "a1234"),
+        "José Núñez_123456_assignsubmission_file_/sub/a1234.ipynb",
+        "José Núñez_123456_assignsubmission_file_a1234.ipynb",
+        "núñezjosé_48211_9034417_a1234.ipynb",
+        "nunezjose_LATE_48211_9034417_a1234-1.ipynb",
+        "nunez_jose_late_48211_9034417_a1234 (2)-1.ipynb",
+        "LATE_anon_Xy3zQ_9034417_a1234.ipynb",
+        BLACKBOARD("jnunez", 1, "_a1234.ipynb"),
+        "Tarea 1_jnunez_intento_2027-01-01-10-00-00_a1234.ipynb",
+    ],
+)
+@pytest.mark.parametrize("student", ["a1234", "escribe-aqui"])
+def test_every_name_gives_the_identifier(graded, work, name, student):
+    assert graded({name: work(student)})[0] == [("a1234", 10)]
+
+
+def test_student_id_speaks_when_the_file_name_does_not(graded, work):
+    files = {"tarea_1.ipynb": work("00123"), "Untitled3.ipynb": work("b"), "rbm_c7_final.ipynb": work("c7")}
+    files |= {"perezana_1_2_tarea_1-1.ipynb": work("d"), "diazeva_3_4_1234567-8-1.ipynb": work("1234567-8")}
+    files |= {"mun\u0303oz.ipynb": work("Muñoz"), "e_2027_01_05.ipynb": work("e_2027_01_05")}
+    files |= {MOODLE("Eva", 7, "mi trabajo"): work("f8")}
+    files |= {BLACKBOARD(user, 1, "_tarea_1.ipynb"): work() for user in ("g_paz", "h_paz")}
+    expected = ["00123", "1234567-8", "Muñoz", "b", "c7", "d", "e_2027_01_05", "f8", "g_paz", "h_paz"]
+    assert graded(files)[0] == [(student, 10) for student in expected]
+
+
+def test_other_files_add_no_row_and_hide_nobody(graded, work):
+    files = dict.fromkeys(["__MACOSX/._a1.ipynb", ".ipynb_checkpoints/a1-checkpoint.ipynb", ".DS_Store"], work("a1"))
+    files |= {BLACKBOARD("a1", 1, "_a1.ipynb"): work("a1"), BLACKBOARD("a1", 1, ".txt"): "Nombre: Ana"}
+    files |= {"Eva Díaz_7_assignsubmission_file/a2.pdf": "%PDF", "a3.pdf": "%PDF"}
+    rows, screen = graded(files)
+    assert rows == [("a1", 10)] and "Eva Díaz" in screen and "a3.pdf" in screen and len(screen.splitlines()) == 3
+
+
+def test_several_notebooks_of_one_person(graded, work):
+    files = {"a1.ipynb": work("a1"), "a1 (1).ipynb": work("a1"), "a2.ipynb": work("a2", 4), "a2 (1).ipynb": work("a2")}
+    files |= {MOODLE("Eva", 7, "a3"): work("a3"), MOODLE("Eva", 7, "otra"): work("a3", number=2)}
+    files |= {BLACKBOARD("a4", 1, "_a4.ipynb"): work("a4"), BLACKBOARD("a4", 2, "_tarea_1.ipynb"): work("a4", 6)}
+    rows, screen = graded(files)
+    assert rows == [("a1", 10), ("a2", None), ("a3", 10), ("a4", 6)] and "a2.ipynb»: 4" in screen
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "reason"),
+    [
+        ("a1.ipynb", {"student": "a1", "number": 2}, "puede ser de otra"),
+        ("tarea_1.ipynb", {}, "dicen de quién es"),
+        ("Ana Pérez.ipynb", {"student": "a1"}, "no se sabe de quién es"),
+        ("a1.ipynb", "", "legible"),
+        ("a1.ipynb", '{"cells": [3]}', "legible"),
+    ],
+)
+def test_doubt_leaves_a_blank_and_a_reason(graded, work, name, content, reason):
+    [(_, total)], screen = graded({name: content if isinstance(content, str) else work(**content)})
+    assert total is None and reason in screen
+
+
+def test_a_failure_with_the_data_of_another_edition_is_a_doubt(graded, work):
+    files = {"a1.ipynb": work("a1", 0), "a2.ipynb": work("a2")}
+    rows, screen = graded({name: text.replace("n 2, tarea", "n 1, tarea") for name, text in files.items()})
+    assert rows == [("a1", None), ("a2", 10)] and "otra edición" in screen
+
+
+def test_two_people_with_one_identifier_need_the_roster(graded, work):
+    files = {MOODLE("Ana Pérez", 1, "a1"): work("a1"), "diazeva_2_3_a1.ipynb": work("a1")}
+    rows, screen = graded(files)
+    assert rows == [("a1", None)] * 2 and "mismo identificador" in screen
+    rows, screen = graded(files, "Nombre;Apellidos;Código\nAna María;Pérez Gil;a1\nEva;Díaz;a2\n")
+    assert rows == [("a1", 10), ("a2", 0)] and "no coincide" in screen
+
+
+def test_roster_settles_identities_and_lists_the_absent(graded, work):
+    roster = "N;Nombre;Correo;DNI;Matrícula\n1;Ana Pérez;ap@u.example;1.234;00123\n2;Eva Díaz;ed@u.example;X7;00124\n"
+    roster += "3;Luis Gil;lg@u.example;2.345;00125\n4;Sol Paz;sp@u.example;3,5;00126\n5;Leo Rey;lr@u.example;77;00127\n"
+    files = {"mi trabajo.ipynb": work("00123"), BLACKBOARD("ed", 1, "_tarea_1.ipynb"): work()}
+    files |= {MOODLE("Luis Gil", 9, "00125"): work("0125"), "00999.ipynb": work("00999")}
+    rows, screen = graded(files | {MOODLE("Sol Paz", 8, "tarea_1"): work(points=4)}, roster)
+    assert rows == [("00123", 10), ("00124", 10), ("00125", None), ("00126", 4), ("00127", None), ("00999", None)]
+    assert "00127: en blanco\n    No entregó" in screen and "«00999» no está en la lista" in screen
+
+
+@pytest.mark.parametrize(
+    ("roster", "problem"),
+    [("id\nb1\nb2\n", "ninguna columna"), ("a1\na2\n", "encabezado"), ("id\na1\nA1\n", "repetido")],
+)
+def test_a_bad_roster_is_refused(graded, work, roster, problem):
+    with pytest.raises(ValueError, match=problem):
+        graded({"a1.ipynb": work("a1")}, roster)
