@@ -5,6 +5,25 @@ import sys
 from importlib.util import find_spec
 from pathlib import Path
 
+import pandas as pd
+
+FORMULA_START = r"^(?=\s*[=+\-@])"
+
+
+def write_marks(marks: pd.DataFrame, path: Path) -> None:
+    """Un xlsx, o un CSV para un Excel en español. Un apóstrofo evita que un texto se lea como fórmula."""
+    safe = marks.map(lambda value: printable(value) if isinstance(value, str) else value)
+    safe = safe.replace(FORMULA_START, "'", regex=True)
+    if path.suffix.lower() == ".xlsx":
+        safe.to_excel(path, sheet_name="notas", index=False, engine="openpyxl")
+    else:
+        safe.to_csv(path, sep=";", decimal=",", float_format="%g", index=False, encoding="utf-8-sig")
+
+
+def printable(text: str) -> str:
+    """El texto en una línea, sin caracteres de control."""
+    return "".join(character if character.isprintable() else " " for character in text)
+
 
 def main(arguments: list[str] | None = None) -> None:
     """El punto de entrada de ``rbm-tareas``."""
@@ -49,7 +68,7 @@ def _run(args: argparse.Namespace) -> None:
     from nbformat import ValidationError
 
     from rbmlib.teaching.assignments import write_student_version
-    from rbmlib.teaching.marks import grade_class, printable, write_marks
+    from rbmlib.teaching.marks import grade_class
 
     def tell(line: str) -> None:
         print(printable(line), flush=True)

@@ -3,8 +3,10 @@
 import contextlib
 import os
 import queue
+import signal
 import subprocess
 import time
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from jupyter_client.blocking.client import BlockingKernelClient
@@ -25,6 +27,19 @@ class Failure(NamedTuple):
 
     def __str__(self) -> str:
         return (self.message if self.kind in ("AssertionError", STOPPED) else f"{self.kind}: {self.message}")[:300]
+
+
+@contextlib.contextmanager
+def _ctrl_c_waits() -> Iterator[None]:
+    """Aplaza Ctrl+C: interrumpido a medias, jupyter_client no puede cerrar su intérprete."""
+    pressed = []
+    handler = signal.signal(signal.SIGINT, lambda *_: pressed.append(True))
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, handler)
+        if pressed:
+            signal.raise_signal(signal.SIGINT)
 
 
 class Kernel:
@@ -49,6 +64,7 @@ class Kernel:
             self._history.append((code, seconds))
         return failure
 
+    @_ctrl_c_waits()
     def close(self) -> None:
         """Mata el intérprete, haga lo que haga."""
         if self._client is not None:
@@ -57,6 +73,7 @@ class Kernel:
             self._manager.shutdown_kernel(now=True)
         self._manager = self._client = None
 
+    @_ctrl_c_waits()
     def _start(self) -> None:
         # Sin carpetas de núcleos ni perfil de IPython: este mismo Python, sin la configuración de quien califica.
         self._manager = KernelManager(kernel_spec_manager=KernelSpecManager(kernel_dirs=[]))
@@ -75,18 +92,23 @@ class Kernel:
         self._client.execute(code, allow_stdin=False, stop_on_error=False)
         if reply := self._reply(seconds):
             return None if reply["status"] == "ok" else Failure(str(reply.get("ename")), str(reply.get("evalue")))
-        if not self._manager.is_alive():
+        if not self._is_alive():
             self.close()
             return Failure(STOPPED, "el intérprete se cerró")
-        self._manager.interrupt_kernel()
+        with _ctrl_c_waits():
+            self._manager.interrupt_kernel()
         if not self._reply(GRACE_SECONDS):
             self.close()
         return Failure(STOPPED, f"no terminó en {seconds} s (--segundos)")
 
     def _reply(self, seconds: int) -> dict[str, object] | None:
-        assert self._manager is not None and self._client is not None
+        assert self._client is not None
         deadline = time.monotonic() + seconds
-        while time.monotonic() < deadline and self._manager.is_alive():
+        while time.monotonic() < deadline and self._is_alive():
             with contextlib.suppress(queue.Empty):
                 return self._client.get_shell_msg(timeout=0.1)["content"]
         return None
+
+    @_ctrl_c_waits()
+    def _is_alive(self) -> bool:
+        return self._manager is not None and self._manager.is_alive()

@@ -15,7 +15,6 @@ from rbmlib.teaching.identity import Claim, read_claim, settle
 from rbmlib.teaching.roster import Roster
 from rbmlib.teaching.steps import has_other_data, is_attempt
 
-FORMULA_START = r"^(?=\s*[=+\-@])"
 Tell = Callable[[str], None]
 
 
@@ -46,21 +45,6 @@ def grade_class(source: Path, place: Path, roster_path: Path | None, seconds: in
         if key not in present:
             rows.append(_row(identifier, _blank(assignment, "No entregó ningún cuaderno a su nombre."), tell))
     return pd.DataFrame(rows)
-
-
-def write_marks(marks: pd.DataFrame, path: Path) -> None:
-    """Un xlsx, o un CSV para un Excel en español. Un apóstrofo evita que un texto se lea como fórmula."""
-    safe = marks.map(lambda value: printable(value) if isinstance(value, str) else value)
-    safe = safe.replace(FORMULA_START, "'", regex=True)
-    if path.suffix.lower() == ".xlsx":
-        safe.to_excel(path, sheet_name="notas", index=False, engine="openpyxl")
-    else:
-        safe.to_csv(path, sep=";", decimal=",", float_format="%g", index=False, encoding="utf-8-sig")
-
-
-def printable(text: str) -> str:
-    """El texto en una línea, sin caracteres de control."""
-    return "".join(character if character.isprintable() else " " for character in text)
 
 
 def _people(claims: list[Claim], assignment: Assignment, tell: Tell) -> list[list[Claim]]:
