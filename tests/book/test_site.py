@@ -47,7 +47,7 @@ OFF_THE_PAPER = """() => {
     const [body, number] = ["mjx-mtable mjx-itable", "mjx-labels mjx-mtd"].map(part => box.querySelector(part));
     return number && body.getBoundingClientRect().right > number.getBoundingClientRect().left;
   };
-  return [...document.querySelectorAll("article :is(img, pre, table, div.math, mjx-labels, .main-svg)")]
+  return [...document.querySelectorAll("article :is(img, pre, table, div.math, mjx-labels mjx-mtd, .main-svg)")]
     .filter(box => box.getBoundingClientRect().right > innerWidth + 1
       || box.matches("pre, div.math") && box.scrollWidth > box.clientWidth + 1 || collide(box))
     .map(box => box.outerHTML.slice(0, 60) + box.textContent.slice(0, 80));
