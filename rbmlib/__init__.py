@@ -7,10 +7,10 @@ from rbmlib import datasets
 from rbmlib.bnn.classifier import BayesianNeuralNetwork
 from rbmlib.bnn.regularized import BayesianRegularizedNetwork
 from rbmlib.bnn.sampling import ConvergenceError
-from rbmlib.datasets.reading import read_table
 from rbmlib.rbm.features import RBMFeatures
 from rbmlib.rbm.machine import RestrictedBoltzmannMachine
 from rbmlib.rbm.model import RBM
+from rbmlib.tables.reading import read_table
 
 __all__ = [
     "RBM",

@@ -11,8 +11,8 @@ from scipy.special import ndtr, ndtri
 from sklearn.ensemble import HistGradientBoostingClassifier
 from sklearn.model_selection import StratifiedKFold, cross_val_score
 
-from rbmlib.tables import as_table, column_values, is_number
-from rbmlib.validation import check_count, make_generator
+from rbmlib.estimator.validation import check_count, make_generator
+from rbmlib.tables.kinds import as_table, column_values, is_number
 
 MIN_ROWS = 50  # con menos, los árboles casi no pueden dividir y cualquier tabla parece perfecta
 

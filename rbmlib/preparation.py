@@ -6,7 +6,7 @@ from sklearn.impute import SimpleImputer
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer, OneHotEncoder
 
-from rbmlib.tables import as_table, check_usable, column_values, is_number
+from rbmlib.tables.kinds import as_table, check_usable, column_values, is_number
 
 MAX_LEVELS = 10
 

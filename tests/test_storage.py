@@ -10,7 +10,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from rbmlib import BayesianNeuralNetwork, RestrictedBoltzmannMachine, storage
+from rbmlib import BayesianNeuralNetwork, RestrictedBoltzmannMachine
+from rbmlib.estimator import storage
 from rbmlib.datasets import load_credit
 
 pytestmark = pytest.mark.filterwarnings("ignore:El muestreo no convergió")

@@ -10,15 +10,15 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, ClassifierMixin
 
-from rbmlib import storage, validation
 from rbmlib.bnn.diagnostics import Diagnostics
 from rbmlib.bnn.evidence import annealed_log_evidence
 from rbmlib.bnn.posterior import Network, Posterior
 from rbmlib.bnn.sampling import MAX_STORED_BYTES, MOVES, sample_posterior
 from rbmlib.bnn.uncertainty import split_entropy
 from rbmlib.boltzmann import Estimate
-from rbmlib.progress import Report, staged_progress
-from rbmlib.tables import FEW_VALUES
+from rbmlib.estimator import storage, validation
+from rbmlib.estimator.progress import Report, staged_progress
+from rbmlib.tables.kinds import FEW_VALUES
 
 VALUES_AT_ONCE = 2**22
 MAX_KEPT_DRAWS = 32_000

@@ -13,7 +13,7 @@ from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils.validation import check_array
 
-from rbmlib import validation
+from rbmlib.estimator import validation
 
 MAX_ROUNDS = 500
 TOLERANCE = 1e-4

@@ -11,7 +11,7 @@ from sklearn.exceptions import ConvergenceWarning
 from rbmlib.bnn.diagnostics import MAX_RHAT, MIN_ESS, Diagnostics, worst_rhat_and_ess
 from rbmlib.bnn.hmc import Field, HamiltonianMove
 from rbmlib.bnn.posterior import Posterior
-from rbmlib.validation import check_choice
+from rbmlib.estimator.validation import check_choice
 
 MOVES = ("hmc", "stretch", "de")
 HMC_WALKERS = 16

@@ -3,7 +3,6 @@
 from rbmlib.datasets.credit import default_probability, load_credit, simulate_mortgages
 from rbmlib.datasets.errors import TableError
 from rbmlib.datasets.images import bars_and_stripes, binary_digits
-from rbmlib.datasets.reading import read_table
 from rbmlib.datasets.reference import load_reference
 
 __all__ = [
@@ -13,6 +12,5 @@ __all__ = [
     "default_probability",
     "load_credit",
     "load_reference",
-    "read_table",
     "simulate_mortgages",
 ]

@@ -5,8 +5,8 @@ from importlib.resources import files
 import numpy as np
 import pandas as pd
 
+from rbmlib.estimator.validation import check_count, make_generator
 from rbmlib.numerics import sigmoid
-from rbmlib.validation import check_count, make_generator
 
 MONTHLY_RATE = 0.01
 EDUCATION = ["secundaria", "técnica", "universitaria", "posgrado"]

@@ -4,7 +4,7 @@ import numpy as np
 from sklearn.datasets import load_digits
 
 from rbmlib.boltzmann import binary_states
-from rbmlib.validation import check_count
+from rbmlib.estimator.validation import check_count
 
 MAX_SIZE = 16
 

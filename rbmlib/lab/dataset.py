@@ -6,7 +6,7 @@ from typing import Self
 
 import pandas as pd
 
-from rbmlib.tables import as_table, is_number, unusable
+from rbmlib.tables.kinds import as_table, is_number, unusable
 
 MIN_ROWS = 10
 MAX_ROWS = 50_000

@@ -14,7 +14,7 @@ from rbmlib.lab.figures import show
 from rbmlib.lab.messages import guarded, notice
 from rbmlib.lab.rbm_results import show_results
 from rbmlib.plots.diagnostics import learning_curve
-from rbmlib.tables import FEW_VALUES, is_number
+from rbmlib.tables.kinds import FEW_VALUES, is_number
 
 MAX_UNITS = 1000
 MAX_HIDDEN = 200

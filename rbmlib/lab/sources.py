@@ -5,10 +5,11 @@ from typing import Any
 
 import streamlit as st
 
-from rbmlib.datasets import TableError, load_credit, read_table, simulate_mortgages
+from rbmlib.datasets import TableError, load_credit, simulate_mortgages
 from rbmlib.lab import state
 from rbmlib.lab.dataset import MAX_COLUMNS, MAX_ROWS, Dataset
 from rbmlib.lab.messages import notice
+from rbmlib.tables.reading import read_table
 
 OWN_FILE = "Un archivo mío"
 SHIPPED = {"Créditos reales": load_credit, "Hipotecas simuladas": lambda: simulate_mortgages(3000)}

@@ -11,7 +11,7 @@ import pandas as pd
 
 from rbmlib.rbm.columns import Bins, Column, Levels, Scaled, learn_column
 from rbmlib.rbm.groups import Groups
-from rbmlib.tables import as_table, check_usable, column_values, is_number
+from rbmlib.tables.kinds import as_table, check_usable, column_values, is_number
 
 MAX_VISIBLE_UNITS = 20_000
 BINARY = Levels(missing=False, bounds=[0.0, 1.0], levels=[0.0, 1.0])

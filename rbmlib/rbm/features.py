@@ -8,9 +8,9 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import validate_data
 
+from rbmlib.estimator.validation import check_fitted, spanish_errors
 from rbmlib.rbm.machine import RestrictedBoltzmannMachine
-from rbmlib.tables import as_table
-from rbmlib.validation import check_fitted, spanish_errors
+from rbmlib.tables.kinds import as_table
 
 
 def feature_names(n_hidden: int) -> list[str]:

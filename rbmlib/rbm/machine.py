@@ -9,16 +9,16 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 import pandas as pd
 
-from rbmlib import storage, validation
 from rbmlib.boltzmann import Estimate
-from rbmlib.progress import staged_progress
+from rbmlib.estimator import storage, validation
+from rbmlib.estimator.progress import staged_progress
 from rbmlib.rbm import likelihood
 from rbmlib.rbm.encoding import Encoder
 from rbmlib.rbm.groups import with_groups
 from rbmlib.rbm.history import History
 from rbmlib.rbm.model import RBM
 from rbmlib.rbm.training import initial_rbm, train
-from rbmlib.tables import as_table
+from rbmlib.tables.kinds import as_table
 
 QUICK_SUM = 2**20
 CHAINS_AT_ONCE = 1000

@@ -16,7 +16,7 @@ from nbformat.v4 import new_code_cell, new_notebook
 from nbgrader.preprocessors import ClearHiddenTests, ClearOutput, ClearSolutions, LockCells
 from nbgrader.utils import is_grade, is_locked
 
-from rbmlib.storage import MAX_BYTES
+from rbmlib.estimator.storage import MAX_BYTES
 from rbmlib.teaching import canonical
 
 STUB = 'raise NotImplementedError("Falta tu respuesta.")'

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from sklearn.utils import check_array
 
-from rbmlib.validation import spanish_errors
+from rbmlib.estimator.validation import spanish_errors
 
 MAX_CATEGORIES = 1000
 FEW_VALUES = 10

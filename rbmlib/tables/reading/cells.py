@@ -15,7 +15,7 @@ from typing import Any
 from charset_normalizer import from_bytes
 
 from rbmlib.datasets.errors import TableError, quoted
-from rbmlib.storage import MAX_BYTES, Source
+from rbmlib.estimator.storage import MAX_BYTES, Source
 
 MAX_CELLS = 50_000_000
 ENCODINGS = ["utf_8", "utf_16", "cp1252"]

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from rbmlib.datasets.cells import Cell
 from rbmlib.datasets.errors import Fixes, TableError, quoted
-from rbmlib.datasets.spanish_numbers import Number, parse_number
+from rbmlib.tables.reading.cells import Cell
+from rbmlib.tables.reading.spanish_numbers import Number, parse_number
 
 MISSING = re.compile(
     r"|[-–—?]|--+|\.+|nan|null|nulo|<na>|#?n[/.]? ?[ad]\.?|s[/.] ?[di]\.?|ns/n[cr]|sin (datos?|informaci[oó]n)"

@@ -6,10 +6,10 @@ from collections.abc import Collection
 import numpy as np
 import pandas as pd
 
-from rbmlib.datasets.cells import Cell, Rows
 from rbmlib.datasets.errors import TableError, quoted
-from rbmlib.datasets.spanish_numbers import parse_number
-from rbmlib.tables import DATE_TEXT
+from rbmlib.tables.kinds import DATE_TEXT
+from rbmlib.tables.reading.cells import Cell, Rows
+from rbmlib.tables.reading.spanish_numbers import parse_number
 
 FOOTER = re.compile(r"((sub|gran )?total(es)?|suma|promedio)\b|(fuente|notas?) ?:", re.IGNORECASE)
 FOOTER_ROWS = 5

@@ -6,12 +6,12 @@ from typing import Any
 
 import pandas as pd
 
-from rbmlib.datasets.cells import read_rows
-from rbmlib.datasets.column_types import NumericColumn, as_text, blank_missing
 from rbmlib.datasets.errors import TableError, quoted
-from rbmlib.datasets.layout import check_no_footer, find_table
-from rbmlib.storage import Source
-from rbmlib.validation import check_choice, check_count
+from rbmlib.estimator.storage import Source
+from rbmlib.estimator.validation import check_choice, check_count
+from rbmlib.tables.reading.cells import read_rows
+from rbmlib.tables.reading.column_types import NumericColumn, as_text, blank_missing
+from rbmlib.tables.reading.layout import check_no_footer, find_table
 
 
 def read_table(
