@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from typing import Any
 
 from rbmlib import datasets
+from rbmlib.bnn.brnn import BayesianRegularizedNetwork
 from rbmlib.bnn.classifier import BayesianNeuralNetwork
-from rbmlib.bnn.regularized import BayesianRegularizedNetwork
 from rbmlib.bnn.sampling import ConvergenceError
 from rbmlib.rbm.features import RBMFeatures
 from rbmlib.rbm.machine import RestrictedBoltzmannMachine

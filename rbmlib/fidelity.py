@@ -8,11 +8,14 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 from scipy.special import ndtr, ndtri
+from scipy.stats import ks_2samp
 from sklearn.ensemble import HistGradientBoostingClassifier
 from sklearn.model_selection import StratifiedKFold, cross_val_score
 
 from rbmlib.estimator.validation import check_count, make_generator
-from rbmlib.tables.kinds import as_table, column_values, is_number
+from rbmlib.markov import total_variation
+from rbmlib.tables.schema import Column, Schema
+from rbmlib.tables.values import as_numbers, as_table, is_number
 
 MIN_ROWS = 50  # con menos, los árboles casi no pueden dividir y cualquier tabla parece perfecta
 
@@ -39,12 +42,14 @@ def fidelity(synthetic: Any, real: Any) -> Fidelity:
     True
     """
     synthetic, real = as_table(synthetic), as_table(real)
-    if unmatched := [name for name in (*real, *synthetic) if name not in real or name not in synthetic]:
-        raise ValueError(f"Hay columnas que solo están en una de las dos tablas: {', '.join(map(str, unmatched))}.")
+    if unmatched := sorted(set(map(str, real.columns)) ^ set(map(str, synthetic.columns))):
+        raise ValueError(f"Hay columnas que solo están en una de las dos tablas: {', '.join(unmatched)}.")
     if min(len(synthetic), len(real)) < MIN_ROWS:
         raise ValueError(f"Cada tabla necesita al menos {MIN_ROWS} filas; tienen {len(synthetic)} y {len(real)}.")
-    numeric = np.array([is_number(column) for _, column in real.items()])
-    both = _as_numbers(pd.concat([synthetic[real.columns], real], ignore_index=True), numeric)
+    schema = Schema.of(real)
+    numeric = np.array([column.numeric for column in schema.columns])
+    parts = zip(schema.columns, schema.align(synthetic).items(), real.items(), strict=True)
+    both = np.column_stack([_as_numbers(_joined(column, fake, true)) for column, (_, fake), (_, true) in parts])
     fake, true = np.split(both, [len(synthetic)])
     distances = [_distance(x, y, number) for x, y, number in zip(fake.T, true.T, numeric, strict=True)]
     gaps = np.abs(_rank_correlations(fake[:, numeric]) - _rank_correlations(true[:, numeric]))
@@ -59,32 +64,42 @@ def gaussian_copula(train: Any, n_rows: int, random_state: int | None = 0) -> pd
     """
     check_count("n_rows", n_rows)
     table, rng = as_table(train), make_generator(random_state)
-    values = _as_numbers(table, np.array([is_number(column) for _, column in table.items()]))
+    values = np.column_stack([_as_numbers(cells) for _, cells in table.items()])
     ranks = pd.DataFrame(values).rank(na_option="top").to_numpy()
     correlation = pd.DataFrame(ndtri(ranks / (len(table) + 1))).corr().fillna(0).to_numpy()
     uniform = ndtr(rng.multivariate_normal(np.zeros(len(correlation)), correlation, n_rows))
     places = np.minimum((uniform * len(table)).astype(int), len(table) - 1)
     rows = np.take_along_axis(ranks.argsort(axis=0), places, axis=0)
     columns = [table.iloc[chosen, j].reset_index(drop=True) for j, chosen in enumerate(rows.T)]
+    for j, (_, cells) in enumerate(table.items()):
+        if isinstance(cells.dtype, pd.CategoricalDtype):
+            columns[j] = columns[j].cat.set_categories(cells.cat.remove_unused_categories().cat.categories)
     return pd.concat(columns, axis=1).set_axis(table.columns, axis=1)
 
 
-def _as_numbers(table: pd.DataFrame, numeric: np.ndarray) -> np.ndarray:
+def _joined(column: Column, fake: pd.Series, true: pd.Series) -> pd.Series:
+    """Las celdas sintéticas y, debajo, las reales. Un mismo valor es igual en las dos, aunque cambie su tipo."""
+    values = column.read(true)
+    marks = np.unique(values[~np.isnan(values)]) if column.numeric else ()
+    return pd.Series(np.concatenate([column.read(fake, marks), values]), dtype=float if column.numeric else "category")
+
+
+def _as_numbers(cells: pd.Series) -> np.ndarray:
     """Los números, tal cual; cada texto, como su puesto en el orden alfabético, o −1 si falta."""
-    columns = [
-        column_values(column, number=True) if number else pd.factorize(column, sort=True)[0]
-        for (_, column), number in zip(table.items(), numeric, strict=True)
-    ]
-    return np.column_stack(columns).astype(float)
+    return as_numbers(cells) if is_number(cells) else pd.factorize(cells, sort=True)[0].astype(float)
 
 
 def _distance(x: np.ndarray, y: np.ndarray, number: bool) -> float:
-    x, y = (np.sort(values[~np.isnan(values) if number else values >= 0]) for values in (x, y))
+    x, y = (values[~np.isnan(values) if number else values >= 0] for values in (x, y))
     if not len(x) or not len(y):
         return float(len(x) != len(y))
-    points = np.union1d(x, y)
-    gap = np.searchsorted(x, points, "right") / len(x) - np.searchsorted(y, points, "right") / len(y)
-    return float(np.abs(gap).max() if number else np.abs(np.diff(gap, prepend=0)).sum() / 2)
+    if number:
+        with np.errstate(all="ignore"):  # el valor p, que no se usa, no existe con una sola celda
+            return float(ks_2samp(x, y, method="asymp").statistic)
+    n_levels = int(max(x.max(), y.max())) + 1
+    return float(
+        total_variation(*(np.bincount(codes.astype(int), minlength=n_levels) / len(codes) for codes in (x, y)))
+    )
 
 
 def _rank_correlations(values: np.ndarray) -> np.ndarray:

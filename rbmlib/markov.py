@@ -4,6 +4,8 @@ from collections.abc import Callable
 
 import numpy as np
 
+Report = Callable[[str, int, int], None]  # a quién avisa una corrida de su avance: (etapa, hechos, total)
+
 
 def metropolis(
     log_density: Callable[[np.ndarray], np.ndarray],

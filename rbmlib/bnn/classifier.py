@@ -1,6 +1,5 @@
 """La red neuronal bayesiana como clasificador de scikit-learn."""
 
-import os
 from collections.abc import Iterator
 from dataclasses import asdict
 from typing import Any, Self
@@ -12,13 +11,16 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 
 from rbmlib.bnn.diagnostics import Diagnostics
 from rbmlib.bnn.evidence import annealed_log_evidence
+from rbmlib.bnn.inputs import learn_inputs, read_inputs
 from rbmlib.bnn.posterior import Network, Posterior
 from rbmlib.bnn.sampling import MAX_STORED_BYTES, MOVES, sample_posterior
 from rbmlib.bnn.uncertainty import split_entropy
 from rbmlib.boltzmann import Estimate
 from rbmlib.estimator import storage, validation
-from rbmlib.estimator.progress import Report, staged_progress
+from rbmlib.estimator.progress import staged_progress
+from rbmlib.markov import Report
 from rbmlib.tables.kinds import FEW_VALUES
+from rbmlib.tables.schema import Column, Schema
 
 VALUES_AT_ONCE = 2**22
 MAX_KEPT_DRAWS = 32_000
@@ -74,8 +76,9 @@ class BayesianNeuralNetwork(ClassifierMixin, BaseEstimator):
     True
     """
 
+    schema_: Schema
     _scaling: np.ndarray | None
-    _posterior: Posterior | None
+    _posterior: storage.InMemory[Posterior]
     _evidence: dict[int, Estimate]
 
     def __init__(
@@ -133,17 +136,17 @@ class BayesianNeuralNetwork(ClassifierMixin, BaseEstimator):
         validation.check_fitted(self, "draws_")
         validation.check_count("n_steps", n_steps)
         if n_steps not in self._evidence:
-            if self._posterior is None:
+            if (posterior := self._posterior.value) is None:
                 raise ValueError(
-                    "La evidencia necesita las filas de entrenamiento, que el archivo de un modelo no guarda. "
-                    "Llama a log_evidence antes de save_model, o repite fit."
+                    "La evidencia necesita las filas de entrenamiento, que no se guardan con save_model ni con "
+                    "pickle. Llama a log_evidence antes de guardar, o repite fit."
                 )
             rng = validation.make_generator(self.random_state)
-            self._evidence[n_steps] = annealed_log_evidence(self._posterior, rng, n_steps)
+            self._evidence[n_steps] = annealed_log_evidence(posterior, rng, n_steps)
         return self._evidence[n_steps]
 
-    def save_model(self, filepath: str | os.PathLike) -> None:
-        """Guarda las muestras y todo lo necesario para predecir. No guarda las filas de entrenamiento."""
+    def save_model(self, filepath: storage.Source) -> None:
+        """Guarda lo necesario para predecir, sin las filas de entrenamiento, en una ruta o un archivo abierto."""
         validation.check_fitted(self, "draws_")
         header = {
             "settings": self.get_params(),
@@ -152,6 +155,7 @@ class BayesianNeuralNetwork(ClassifierMixin, BaseEstimator):
             "classes": self.classes_.tolist(),
             "class_dtype": self.classes_.dtype.str,
             "names": list(getattr(self, "feature_names_in_", [])),
+            "schema": self.schema_.to_json(),
             "evidence": list(self._evidence.items()),
         }
         scaling = {} if self._scaling is None else {"scaling": self._scaling}
@@ -169,8 +173,11 @@ class BayesianNeuralNetwork(ClassifierMixin, BaseEstimator):
             model.classes_ = np.array(header["classes"], header["class_dtype"]).reshape(network.n_classes)
             if header["names"]:
                 model.feature_names_in_ = np.array(header["names"], dtype=object)
+            implied = Schema(list(map(Column, header["names"] or range(network.n_inputs))), bool(header["names"]))
+            model.schema_ = Schema.from_json(header["schema"]) if "schema" in header else implied
             model._scaling = arrays["scaling"].reshape(2, network.n_inputs) if "scaling" in arrays else None
-            model._posterior, model._evidence = None, {n: Estimate(*value) for n, value in header["evidence"]}
+            model._posterior = storage.InMemory()
+            model._evidence = {n: Estimate(*value) for n, value in header["evidence"]}
             return model
 
         return storage.load(filepath, "BayesianNeuralNetwork", build)
@@ -179,19 +186,17 @@ class BayesianNeuralNetwork(ClassifierMixin, BaseEstimator):
         with validation.spanish_errors():
             if y is not None and pd.isna(np.asarray(y, dtype=object)).any():  # entre textos, NaN pasaría a ser «nan»
                 raise ValueError("Input y contains NaN.")
-        inputs, labels = validation.as_floats(self, X, y.to_numpy() if isinstance(y, pd.Series) else y)
+        inputs, labels = learn_inputs(self, X, y.to_numpy() if isinstance(y, pd.Series) else y)
         with validation.spanish_errors():
             self.classes_, codes = np.unique(labels, return_inverse=True)
         _check_classes(self.classes_, len(labels))
         _check_magnitude(inputs)
         self._scaling = _standardization(inputs) if self.standardize else None
         self.network_ = Network(inputs.shape[1], self.n_hidden, len(self.classes_))
-        self._posterior = Posterior(self.network_, self._scale(inputs), codes, float(self.prior_scale))
-        self._evidence = {}
+        posterior = Posterior(self.network_, self._scale(inputs), codes, float(self.prior_scale))
+        self._posterior, self._evidence = storage.InMemory(posterior), {}
         rng = validation.make_generator(self.random_state)
-        draws, self.diagnostics_ = sample_posterior(
-            self._posterior, self.move, self.n_walkers, self.n_steps, rng, report
-        )
+        draws, self.diagnostics_ = sample_posterior(posterior, self.move, self.n_walkers, self.n_steps, rng, report)
         stride = max(draws[..., 0].size / MAX_KEPT_DRAWS, draws.nbytes / MAX_KEPT_BYTES)
         self.draws_ = draws[:: int(np.ceil(stride))].copy()
 
@@ -204,7 +209,7 @@ class BayesianNeuralNetwork(ClassifierMixin, BaseEstimator):
     def _probability_blocks(self, X: ArrayLike, kept: bool = False) -> Iterator[np.ndarray]:
         """Las probabilidades de unas pocas filas cada vez, para acotar la memoria."""
         validation.check_fitted(self, "draws_")
-        inputs = validation.as_floats(self, X, reset=False)
+        inputs = read_inputs(self, X)
         _check_magnitude(inputs)
         network, theta = self.network_, self.draws_.reshape(-1, self.network_.n_weights)
         if kept and 8 * len(theta) * len(inputs) * network.n_classes > MAX_STORED_BYTES:

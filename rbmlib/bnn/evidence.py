@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from rbmlib.annealing import anneal, log_mean_weight
-from rbmlib.bnn.hmc import TARGET_ACCEPTANCE, trajectory
+from rbmlib.bnn.hmc import TARGET_ACCEPTANCE, accept, trajectory
 from rbmlib.bnn.posterior import Posterior
 from rbmlib.boltzmann import Estimate
 
@@ -39,6 +39,5 @@ def _hmc_step(
     target: Posterior, theta: np.ndarray, step_size: float, rng: np.random.Generator
 ) -> tuple[np.ndarray, float]:
     proposal, gain = trajectory(target.astype(np.float32).gradient, theta, step_size, LEAPFROG_STEPS, rng)
-    acceptance = np.exp(np.minimum(target.log_density(proposal) - target.log_density(theta) - gain, 0))
-    accepted = rng.random(len(theta)) < acceptance
-    return np.where(accepted[:, None], proposal, theta), acceptance.mean()
+    accepted, acceptance = accept(gain - (target.log_density(proposal) - target.log_density(theta)), rng)
+    return np.where(accepted[:, None], proposal, theta), acceptance

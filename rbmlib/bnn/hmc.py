@@ -6,6 +6,7 @@ import emcee
 import numpy as np
 
 Field = Callable[[np.ndarray], np.ndarray]
+Random = np.random.Generator | np.random.RandomState
 
 TARGET_ACCEPTANCE = 0.88
 LONGEST_TRAJECTORY = 2.2  # una normal de desviación típica 1 se olvida en π/2; la duración media queda cerca
@@ -29,11 +30,7 @@ def leapfrog(
 
 
 def trajectory(
-    gradient: Field,
-    start: np.ndarray,
-    step_size: float,
-    n_steps: int,
-    random: np.random.Generator | np.random.RandomState,
+    gradient: Field, start: np.ndarray, step_size: float, n_steps: int, random: Random
 ) -> tuple[np.ndarray, np.ndarray]:
     """Lanza cada caminante con un momento al azar. Devuelve dónde acaba y cuánta energía cinética ganó.
 
@@ -48,6 +45,12 @@ def trajectory(
         gain = ((final**2).sum(axis=1) - (momentum**2).sum(axis=1)) / 2
     finite = np.isfinite(gain) & np.isfinite(position).all(axis=1)
     return np.where(finite[:, None], position, start), np.where(finite, gain, np.inf)
+
+
+def accept(energy_gain: np.ndarray, random: Random) -> tuple[np.ndarray, float]:
+    """La regla de Metropolis: qué trayectorias se aceptan, y la media de sus probabilidades, min(1, exp(−ganancia))."""
+    probabilities = np.exp(-np.maximum(energy_gain, 0))
+    return random.random(len(probabilities)) < probabilities, probabilities.mean()
 
 
 class HamiltonianMove(emcee.moves.Move):
@@ -76,9 +79,7 @@ class HamiltonianMove(emcee.moves.Move):
             log_prob, _ = model.compute_log_prob_fn(position)
         energy_gain = kinetic_gain + state.log_prob - log_prob
         self.divergences += int((energy_gain > DIVERGENT_ENERGY).sum())
-        acceptance = np.exp(-np.maximum(energy_gain, 0))
-        self._acceptance = acceptance.mean()
-        accepted = random.random(len(position)) < acceptance
+        accepted, self._acceptance = accept(energy_gain, random)
         return self.update(state, emcee.State(position, log_prob=log_prob), accepted), accepted
 
     def tune(self, state: emcee.State, accepted: np.ndarray) -> None:

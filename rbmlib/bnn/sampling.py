@@ -1,7 +1,6 @@
 """Calentar, muestrear y alargar la corrida hasta que converja (capítulo 10)."""
 
 import warnings
-from collections.abc import Callable
 from dataclasses import replace
 
 import emcee
@@ -11,7 +10,7 @@ from sklearn.exceptions import ConvergenceWarning
 from rbmlib.bnn.diagnostics import MAX_RHAT, MIN_ESS, Diagnostics, worst_rhat_and_ess
 from rbmlib.bnn.hmc import Field, HamiltonianMove
 from rbmlib.bnn.posterior import Posterior
-from rbmlib.estimator.validation import check_choice
+from rbmlib.markov import Report
 
 MOVES = ("hmc", "stretch", "de")
 HMC_WALKERS = 16
@@ -21,8 +20,6 @@ STEP_BUDGET = 8000
 MIN_STEPS_TO_JUDGE = 10
 WATCHED_ROWS = 100
 MAX_STORED_BYTES = 2 * 10**9
-
-Report = Callable[[str, int, int], None]
 
 
 class ConvergenceError(RuntimeError):
@@ -60,7 +57,8 @@ class Chains:
 
 def make_move(name: str, gradient: Field, scale: float) -> emcee.moves.Move:
     """El movimiento ``"hmc"``, ``"stretch"`` o ``"de"``. ``gradient`` y ``scale`` solo los usa HMC."""
-    check_choice("move", name, MOVES)
+    if name not in MOVES:
+        raise ValueError(f"move debe ser uno de {MOVES}; se recibió {name!r}.")
     if name == "hmc":
         return HamiltonianMove(gradient, scale)
     # DESnookerMove no se ofrece: en emcee 3.1.6 subestima la varianza.

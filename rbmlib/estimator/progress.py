@@ -1,13 +1,13 @@
 """La barra de progreso de ambos modelos."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 
 from tqdm import tqdm
 
-LAYOUT = "{desc}{percentage:3.0f} %|{bar}| {n}/{total} {unit} [{elapsed}, faltan {remaining}]"
+from rbmlib.markov import Report
 
-Report = Callable[[str, int, int], None]
+LAYOUT = "{desc}{percentage:3.0f} %|{bar}| {n}/{total} {unit} [{elapsed}, faltan {remaining}]"
 
 
 @contextmanager

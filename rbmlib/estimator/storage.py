@@ -1,13 +1,15 @@
 """El archivo de un modelo: un ``.npz`` con arreglos y una cabecera JSON. Abrirlo nunca ejecuta código."""
 
+import io
 import json
 import os
 import uuid
 import zipfile
 import zlib
 from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, BinaryIO, TypeVar
+from typing import Any, BinaryIO, Generic, Self, TypeVar
 
 import numpy as np
 
@@ -17,6 +19,7 @@ MAX_BYTES = 200 * 10**6
 DAMAGE = (ValueError, TypeError, LookupError, AttributeError, EOFError, MemoryError, RuntimeError, OSError)
 
 Model = TypeVar("Model")
+Value = TypeVar("Value")
 Source = str | os.PathLike | BinaryIO
 
 
@@ -24,10 +27,34 @@ class ModelFileError(ValueError):
     """El archivo no contiene un modelo que esta versión pueda abrir."""
 
 
-def save(filepath: str | os.PathLike, kind: str, header: dict[str, Any], arrays: dict[str, Any]) -> None:
-    """Escribe exactamente en ``filepath``. Si algo falla, el archivo que hubiera allí queda intacto."""
+@dataclass(frozen=True)
+class InMemory(Generic[Value]):
+    """Guarda algo, como las filas de entrenamiento, que pasa a las copias de un modelo pero no a su ``pickle``."""
+
+    value: Value | None = None
+
+    def __reduce__(self) -> tuple[type, tuple]:
+        return InMemory, ()
+
+    def __deepcopy__(self, memo: dict) -> Self:
+        return self
+
+
+def save(target: Source, kind: str, header: dict[str, Any], arrays: dict[str, Any]) -> None:
+    """Escribe en un archivo abierto, o exactamente en una ruta. Si falla, lo que hubiera en ella queda intacto."""
     text = json.dumps({"format": FORMAT, "version": VERSION, "kind": kind, **header}, default=_plain)
-    contents: dict[str, Any] = {"header": np.frombuffer(text.encode(), np.uint8), **arrays}
+    contents = io.BytesIO()
+    np.savez(contents, header=np.frombuffer(text.encode(), np.uint8), **arrays)
+    _check_size(contents.getbuffer().nbytes)
+    if isinstance(target, str | os.PathLike):
+        _replace(target, contents.getvalue())
+    elif isinstance(target, io.TextIOBase) or not hasattr(target, "write"):
+        raise TypeError("El modelo se guarda en una ruta o en un archivo abierto en modo binario, 'wb'.")
+    else:
+        target.write(contents.getvalue())
+
+
+def _replace(filepath: str | os.PathLike, contents: bytes) -> None:
     path = Path(filepath).resolve()
     if path.is_dir():
         raise IsADirectoryError(f"«{filepath}» es una carpeta: añade el nombre del archivo.")
@@ -37,10 +64,9 @@ def save(filepath: str | os.PathLike, kind: str, header: dict[str, Any], arrays:
         with draft.open("xb") as file:
             if path.exists():
                 draft.chmod(path.stat().st_mode)
-            np.savez(file, **contents)
+            file.write(contents)
             file.flush()
             os.fsync(file.fileno())
-        _check_size(draft.stat().st_size)
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)

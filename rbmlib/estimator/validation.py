@@ -25,16 +25,11 @@ CAUSES = {
     "features, but": "El número de columnas no es el que se usó en fit",
     "feature names should match": "Los nombres o el orden de las columnas no son los que se usaron en fit",
     "inconsistent numbers of samples": "X e y no tienen el mismo número de filas",
-    "could not convert string": "Hay texto donde se esperaban números",
     "y should be a 1d array": "y debe tener una sola etiqueta por fila",
     "requires y to be passed": "Faltan las etiquetas y",
     "Complex data": "No se admiten números complejos",
     "not supported between instances": "Las etiquetas de y mezclan tipos, o falta alguna",
     "boolean value of NA": "Hay valores faltantes: quita esas filas o imputa los valores",
-    "not 'Timestamp'": "Hay fechas donde se esperaban números",
-    "at least one array or dtype": "Los datos están vacíos: no tienen columnas",
-    "Expected unique column names": "Hay nombres de columna repetidos",
-    "features have string names": "Los nombres de las columnas mezclan texto y números",
     "Sparse data": "No se admiten matrices dispersas: conviértela con toarray()",
 }
 
@@ -60,13 +55,13 @@ def fitted_copy(model: Model) -> Iterator[Model]:
     model.__dict__ = vars(fresh)
 
 
-def as_floats(model: BaseEstimator, X: object, *y: object, reset: bool = True) -> Any:
-    """``validate_data``, con los errores en español. Rechaza las fechas, que scikit-learn convertiría sin avisar."""
-    dtypes = X.dtypes if isinstance(X, pd.DataFrame) else [getattr(X, "dtype", None)]
-    if any(getattr(dtype, "kind", "") in ("M", "m") for dtype in dtypes):
-        raise ValueError("Hay fechas donde se esperaban números: conviértelas en una antigüedad o en un mes.")
+def check_columns(model: BaseEstimator, X: Any, table: pd.DataFrame, reset: bool) -> None:
+    """Anota o comprueba el número y los nombres de las columnas, como pide scikit-learn. ``table`` es X como tabla."""
+    names = getattr(X, "columns", None)
+    if names is None or (isinstance(X, pd.DataFrame) and not all(type(name) is str for name in names)):
+        X = np.empty((1, table.shape[1]))  # scikit-learn solo conoce los nombres que son texto
     with spanish_errors():
-        return validate_data(model, X, *y, dtype=float, reset=reset)
+        validate_data(model, X, skip_check_array=True, reset=reset)
 
 
 def check_fitted(model: object, attribute: str) -> None:

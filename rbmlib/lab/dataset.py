@@ -6,7 +6,8 @@ from typing import Self
 
 import pandas as pd
 
-from rbmlib.tables.kinds import as_table, is_number, unusable
+from rbmlib.tables.schema import Schema
+from rbmlib.tables.values import as_table
 
 MIN_ROWS = 10
 MAX_ROWS = 50_000
@@ -19,6 +20,7 @@ class Dataset:
 
     name: str
     table: pd.DataFrame
+    schema: Schema
     columns: list[str]
     excluded: dict[str, str]
     digest: str
@@ -33,24 +35,22 @@ class Dataset:
                 f"{MIN_ROWS} y {MAX_ROWS} filas, y hasta {MAX_COLUMNS} columnas."
             )
         table = as_table(table.rename(columns=str)).reset_index(drop=True)
-        excluded = {str(name): reason for name, column in table.items() if (reason := _objection(column))}
+        schema = Schema.of(table)
+        excluded = {column.name: column.flaw.reason for column in schema.columns if column.flaw}
+        excluded |= {column.name: "está vacía" for column in schema.columns if column.levels == []}
         content = pd.util.hash_pandas_object(table.astype(str)).to_numpy().tobytes() + repr(list(table)).encode()
         columns = [name for name in table.columns if name not in excluded]
-        return cls(name, table, columns, excluded, hashlib.sha256(content).hexdigest()[:16], label)
+        return cls(name, table, schema, columns, excluded, hashlib.sha256(content).hexdigest()[:16], label)
 
     def describe(self) -> pd.DataFrame:
         """Una fila por columna: el tipo leído, sus faltantes y si sirve."""
         return pd.DataFrame(
             {
                 "columna": name,
-                "tipo leído": "número" if is_number(column) else "texto",
-                "valores distintos": column.nunique(),
-                "faltantes": column.isna().sum(),
+                "tipo leído": "número" if column.numeric else "texto",
+                "valores distintos": cells.nunique(),
+                "faltantes": cells.isna().sum(),
                 "uso": "queda fuera" if name in self.excluded else "disponible",
             }
-            for name, column in self.table.items()
+            for column, (name, cells) in zip(self.schema.columns, self.table.items(), strict=True)
         )
-
-
-def _objection(column: pd.Series) -> str | None:
-    return "está vacía" if column.isna().all() else unusable(column)

@@ -1,9 +1,7 @@
 """Lo que se descarga. Las tablas van en xlsx, que se abre igual con cualquier configuración regional."""
 
 import io
-import tempfile
 from numbers import Real
-from pathlib import Path
 from typing import Any
 
 import pandas as pd
@@ -64,6 +62,5 @@ def beside(left: pd.DataFrame, right: pd.DataFrame) -> pd.DataFrame:
 
 
 def _model_bytes(model: RestrictedBoltzmannMachine) -> bytes:
-    with tempfile.TemporaryDirectory() as folder:
-        model.save_model(path := Path(folder, "modelo.npz"))
-        return path.read_bytes()
+    model.save_model(file := io.BytesIO())
+    return file.getvalue()

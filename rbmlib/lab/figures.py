@@ -7,7 +7,8 @@ import streamlit as st
 
 from rbmlib.plots import BLUE, ORANGE
 from rbmlib.plots.interactive import plain_text, styled
-from rbmlib.tables.kinds import FEW_VALUES, is_number
+from rbmlib.tables.kinds import FEW_VALUES
+from rbmlib.tables.values import is_number
 
 MAX_BARS = 20
 

@@ -5,9 +5,9 @@ from typing import Any
 import streamlit as st
 
 from rbmlib import BayesianNeuralNetwork, ConvergenceError
-from rbmlib.holdout import MAX_CLASSES, MAX_TEST_ROWS, Holdout, hold_out
 from rbmlib.lab import state
 from rbmlib.lab.dataset import Dataset
+from rbmlib.lab.holdout import MAX_CLASSES, MAX_TEST_ROWS, Holdout, hold_out
 from rbmlib.lab.messages import guarded, notice
 from rbmlib.lab.network_results import show_results
 

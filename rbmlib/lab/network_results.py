@@ -8,8 +8,8 @@ import streamlit as st
 from matplotlib.figure import Figure
 
 from rbmlib.bnn.diagnostics import MAX_RHAT, MIN_ESS
-from rbmlib.holdout import Holdout
 from rbmlib.lab.downloads import beside, table_button
+from rbmlib.lab.holdout import Holdout
 from rbmlib.lab.messages import how_to_read, preview
 from rbmlib.plots import plot_calibration, plot_confusion, plot_roc, use_style
 

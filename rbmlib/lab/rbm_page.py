@@ -3,6 +3,7 @@
 import io
 from typing import Any, NamedTuple
 
+import numpy as np
 import pandas as pd
 import streamlit as st
 
@@ -14,7 +15,7 @@ from rbmlib.lab.figures import show
 from rbmlib.lab.messages import guarded, notice
 from rbmlib.lab.rbm_results import show_results
 from rbmlib.plots.diagnostics import learning_curve
-from rbmlib.tables.kinds import FEW_VALUES, is_number
+from rbmlib.rbm.encoding import Encoder
 
 MAX_UNITS = 1000
 MAX_HIDDEN = 200
@@ -78,7 +79,7 @@ def _columns(dataset: Dataset) -> list[str]:
 def _train(table: pd.DataFrame, settings: dict[str, Any]) -> RestrictedBoltzmannMachine:
     if table.columns.empty:
         raise ValueError("No queda ninguna columna con la que entrenar.")
-    n_levels = sum(min(x.nunique(), FEW_VALUES) if is_number(x) else x.nunique() for _, x in table.items())
+    n_levels = Encoder.learn(table, np.arange(len(table)), minmax=False, frame=True).groups.n_levels.sum()
     if n_levels > MAX_UNITS:
         raise ValueError(
             f"Las columnas suman {n_levels} categorías y tramos, y el laboratorio admite {MAX_UNITS}. "
@@ -104,7 +105,7 @@ def _train(table: pd.DataFrame, settings: dict[str, Any]) -> RestrictedBoltzmann
 
 def _open(data: bytes) -> RestrictedBoltzmannMachine:
     model = RestrictedBoltzmannMachine.load_model(io.BytesIO(data))
-    if not all(isinstance(name, str) for name in model.encoder_.names or [None]):
+    if not model.encoder_.schema.named:
         raise ValueError("El modelo no tiene los nombres de sus columnas. Guárdalo de nuevo con feature_names.")
     if model.model_.n_hidden > MAX_HIDDEN or model.model_.n_visible > 2 * MAX_UNITS:
         raise ValueError(

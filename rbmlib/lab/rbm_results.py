@@ -53,7 +53,7 @@ def show_results(model: RestrictedBoltzmannMachine, dataset: Dataset) -> None:
             preview(enriched.iloc[:, dataset.table.shape[1] :])
         table_button("Descargar la tabla con sus características", enriched, "caracteristicas.xlsx")
     with synthetic:
-        _synthetic_rows(model, dataset.table[model.encoder_.column_labels()])
+        _synthetic_rows(model, model.encoder_.schema.read(dataset.table).rename(columns=str))
 
 
 def _apply(model: RestrictedBoltzmannMachine, dataset: Dataset) -> tuple[dict[str, Any], pd.DataFrame, str]:
@@ -80,7 +80,7 @@ def _synthetic_rows(model: RestrictedBoltzmannMachine, real: pd.DataFrame) -> No
         pressed = st.button("Generar", type="primary")
     if pressed:
         with st.spinner("Generando filas…"):
-            state.put("synthetic", (model, pd.DataFrame(model.generate_samples(n_rows), columns=real.columns)))
+            state.put("synthetic", (model, pd.DataFrame(model.generate_samples(n_rows)).set_axis(real.columns, axis=1)))
     author, rows = state.get("synthetic", (None, None))
     if author is not model:
         return

@@ -27,13 +27,9 @@ def cached(name: str, inputs: Any, compute: Callable[[], Value]) -> Value:
 
 
 def control(widget: Callable[..., Any], label: str, name: str, default: Any, **options: Any) -> Any:
-    """Dibuja un control que conserva su valor al cambiar de página, cosa que Streamlit no hace."""
-    key = f"rbmlab_{name}"
-    if key not in st.session_state:
-        st.session_state[key] = get(f"control:{name}", default)
-    value = widget(label, key=key, **options)
-    put(f"control:{name}", value)
-    return value
+    """Dibuja un control que empieza en ``default`` y conserva su valor al cambiar de página."""
+    st.session_state.setdefault(key := f"rbmlab_{name}", default)
+    return widget(label, key=key, persist_state="session", **options)
 
 
 def numbers(settings: Settings, prefix: str, slots: Sequence[Any]) -> dict[str, Any]:

@@ -118,7 +118,7 @@ def rbm_figures(rbm: RestrictedBoltzmannMachine, X: Any, feature_names: Iterable
     """Lo que devuelve ``rbmlib.create_rbm_visualizations``."""
     check_fitted(rbm, "model_")
     encoder = rbm.encoder_ if feature_names is None else rbm.encoder_.named(feature_names)
-    table = rbm.encoder_.align(X)
+    table = rbm.encoder_.schema.align(X)
     sample = table.sample(min(len(table), MAX_POINTS), random_state=0)
     names = [plain_text(name) for name in encoder.column_labels()]
     heatmap = weights_heatmap(rbm.model_.W, [plain_text(label) for label in encoder.unit_labels()])
@@ -127,10 +127,10 @@ def rbm_figures(rbm: RestrictedBoltzmannMachine, X: Any, feature_names: Iterable
         "weights_heatmap": _label_by_column(heatmap, names, np.diff(encoder.ends, prepend=0)),
         "activations_dist": activations_dist(rbm.transform(table)),
         "reconstruction_comparison": reconstruction_comparison(
-            sample,
+            rbm.encoder_.schema.read(sample),
             pd.DataFrame(rbm.reconstruct(sample)),
             names,
-            [column.bounds is not None for column in encoder.columns],
+            [column.numeric for column in encoder.schema.columns],
         ),
     }
 

@@ -6,15 +6,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from rbmlib.rbm.bins import QUANTILE_LEVELS, quantile_edges, rounded_range, summarize
 from rbmlib.rbm.groups import indicators
-
-N_BINS = 10
-QUANTILE_LEVELS = (np.arange(20) + 0.5) / 20  # sin 0 ni 1: un solo valor extremo estiraría toda la cola
+from rbmlib.tables.schema import Column
 
 
 @dataclass
-class Column:
-    """Lo común: si hay faltantes, y el rango de entrenamiento (``None`` en una columna de texto)."""
+class Coding:
+    """Lo común: si hay faltantes, y el rango con que se escala un número (``None`` en una columna de texto)."""
 
     missing: bool
     bounds: list[float] | None
@@ -73,7 +72,7 @@ class Column:
 
 
 @dataclass
-class Levels(Column):
+class Levels(Coding):
     """Texto, o un número con pocos valores: un nivel por valor."""
 
     levels: list[Any]
@@ -107,7 +106,7 @@ class Levels(Column):
 
 
 @dataclass
-class Bins(Column):
+class Bins(Coding):
     """Un número con muchos valores: un nivel por tramo. Cada tramo recuerda su media y sus cuantiles."""
 
     edges: list[float]
@@ -138,7 +137,7 @@ class Bins(Column):
 
 
 @dataclass
-class Scaled(Column):
+class Scaled(Coding):
     """Un número llevado a [0, 1] y tratado como la probabilidad de una unidad. Otra unidad dice si falta."""
 
     whole: bool
@@ -165,33 +164,21 @@ class Scaled(Column):
         return [""]
 
 
-def quantile_edges(values: np.ndarray) -> np.ndarray:
-    """El borde superior de cada tramo salvo el último. Un valor que abarca dos deciles tiene un tramo propio."""
-    cuts, repeats = np.unique(np.quantile(values, np.linspace(0, 1, N_BINS + 1), method="lower"), return_counts=True)
-    distinct = np.unique(values)
-    places = np.searchsorted(distinct, cuts)
-    places = np.union1d(places[(places > 0) | (repeats > 1)], places[repeats > 1] - 1)
-    return distinct[places[(places >= 0) & (places < len(distinct) - 1)]]
-
-
-def learn_column(values: np.ndarray, training: np.ndarray, minmax: bool) -> Column:
-    """Elige la codificación con todas las filas, y la ajusta solo con las de índices ``training``."""
+def learn_coding(column: Column, values: np.ndarray, training: np.ndarray, minmax: bool) -> Coding:
+    """La codificación que conviene a ``column``, ajustada solo con los valores de índices ``training``."""
     present = ~pd.isna(values)
-    missing, distinct = not present.all(), pd.unique(values[present]).tolist()
-    if values.dtype == object:
-        return Levels(missing, None, sorted(distinct, key=str))
-    if not distinct:
-        return Levels(missing, [0.0, 1.0], [])
-    if set(distinct) <= {0, 1}:
+    missing, whole = not present.all(), column.grid is not None and column.grid % 1 == 0
+    if not column.numeric or not present.any():
+        return Levels(missing, [0.0, 1.0] if column.numeric else None, column.levels or [])
+    if column.levels == [0, 1]:
         return Scaled(missing, [0.0, 1.0], True) if minmax else Levels(missing, [0.0, 1.0], [0.0, 1.0])
-    sample = values[training][present[training]] if present[training].any() else values[present]
-    bounds, whole = [float(sample.min()), float(sample.max())], bool((values[present] % 1 == 0).all())
+    sample = np.sort(values[training][present[training]] if present[training].any() else values[present])
+    extremes = [float(sample[0]), float(sample[-1])]
     if minmax:
-        return Scaled(missing, bounds, whole)
-    if len(distinct) <= N_BINS:
-        return Levels(missing, bounds, sorted(distinct))
+        return Scaled(missing, extremes if column.levels else rounded_range(sample), whole)
+    if column.levels:
+        return Levels(missing, extremes, column.levels)
     edges = quantile_edges(sample)
-    codes = np.searchsorted(edges, sample)
-    bins = [sample[codes == code] for code in range(len(edges) + 1)]
-    quantiles = [np.quantile(inside, QUANTILE_LEVELS).tolist() for inside in bins]
-    return Bins(missing, bounds, edges.tolist(), [float(inside.mean()) for inside in bins], quantiles, whole)
+    bins = np.split(sample, np.searchsorted(sample, edges, side="right"))
+    means, quantiles = zip(*map(summarize, bins, [None, *edges], [*edges, None]), strict=True)
+    return Bins(missing, [quantiles[0][0], quantiles[-1][-1]], edges, list(means), list(quantiles), whole)

@@ -1,7 +1,7 @@
 """De una tabla a unidades visibles, y de vuelta a sus unidades y tipos originales."""
 
 import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -9,87 +9,78 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from rbmlib.rbm.columns import Bins, Column, Levels, Scaled, learn_column
+from rbmlib.rbm.columns import Bins, Coding, Levels, Scaled, learn_coding
 from rbmlib.rbm.groups import Groups
-from rbmlib.tables.kinds import as_table, check_usable, column_values, is_number
+from rbmlib.tables.schema import Schema
+from rbmlib.tables.values import is_binary
 
 MAX_VISIBLE_UNITS = 20_000
+UNITS_AT_ONCE = 2**21
 BINARY = Levels(missing=False, bounds=[0.0, 1.0], levels=[0.0, 1.0])
 KINDS = {kind.__name__: kind for kind in (Levels, Bins, Scaled)}
 
 
 @dataclass
 class Encoder:
-    """La codificación de cada columna, con su nombre y su tipo (capítulo 7).
+    """La descripción de las columnas y la codificación de cada una (capítulo 7).
 
-    ``names`` es ``None`` si las columnas solo tienen posición; ``frame`` dice si se devuelven DataFrames.
+    ``frame`` dice si se devuelven DataFrames.
     """
 
-    columns: list[Column]
-    dtypes: list[Any]
-    names: list[Any] | None
+    schema: Schema
+    codings: list[Coding]
     frame: bool
 
     @classmethod
     def learn(cls, table: pd.DataFrame, training: np.ndarray, minmax: bool, frame: bool) -> "Encoder":
         """Aprende la codificación de ``table``; los rangos y los tramos salen de las filas ``training``."""
         _check_size(table.shape[1])
-        columns: list[Column] = [BINARY] * table.shape[1]
-        if not _is_binary(table):
-            check_usable(table)
-            columns = [learn_column(column_values(x, is_number(x)), training, minmax) for _, x in table.items()]
-        encoder = cls(columns, table.dtypes.tolist(), table.columns.tolist() if frame else None, frame)
+        schema = Schema.of(table, named=frame).usable()
+        codings: list[Coding] = [BINARY] * table.shape[1]
+        if not is_binary(table):
+            pairs = zip(schema.columns, table.items(), strict=True)
+            codings = [learn_coding(column, column.read(cells), training, minmax) for column, (_, cells) in pairs]
+        encoder = cls(schema, codings, frame)
         _check_size(len(encoder.groups.owner))
         return encoder
 
     @cached_property
     def groups(self) -> Groups:
         """Los grupos de unidades visibles, en el orden de las columnas."""
-        return Groups(n for column in self.columns for n in column.n_levels)
+        return Groups(n for coding in self.codings for n in coding.n_levels)
 
     @cached_property
     def binary(self) -> bool:
         """Si todas las columnas son de ceros y unos, y pasan tal cual."""
-        return all(column == BINARY for column in self.columns)
+        return all(coding == BINARY for coding in self.codings)
 
     @cached_property
     def ends(self) -> np.ndarray:
         """Dónde terminan las unidades de cada columna."""
-        last_groups = np.cumsum([len(column.n_levels) for column in self.columns]) - 1
+        last_groups = np.cumsum([len(coding.n_levels) for coding in self.codings]) - 1
         return np.searchsorted(self.groups.owner, last_groups, side="right")
 
     def named(self, feature_names: Iterable[Any]) -> "Encoder":
         """La misma codificación, con esos nombres de columna."""
-        names = pd.Index(list(feature_names)).tolist()
-        if len(set(names)) != len(names) or len(names) != len(self.columns):
-            raise ValueError(f"feature_names debe tener {len(self.columns)} nombres distintos, uno por columna.")
-        if set(names) == set(self.names or ()):
-            return self  # son los de fit: otro orden no debe cruzar las columnas
-        if set(names) & set(self.names or ()):
-            raise ValueError(f"feature_names no coincide con las columnas de fit: {', '.join(self.column_labels())}.")
-        return replace(self, names=names)
+        return replace(self, schema=self.schema.renamed(feature_names))
 
-    def align(self, X: Any) -> pd.DataFrame:
-        """Las columnas de X en el orden del modelo: por nombre si ambos los tienen, y si no, por posición."""
-        table = as_table(X)
-        if self.names is not None and isinstance(X, pd.DataFrame):
-            if absent := [name for name in self.names if name not in table.columns]:
-                raise ValueError(f"Faltan columnas que se usaron en fit: {', '.join(map(str, absent))}.")
-            return table.iloc[:, table.columns.get_indexer(self.names)]
-        if table.shape[1] != len(self.columns):
-            raise ValueError(f"X tiene {table.shape[1]} columnas, y el modelo espera {len(self.columns)}.")
-        return table if self.names is None else table.set_axis(self.names, axis=1)
+    def blocks(self, X: Any) -> Iterator[pd.DataFrame]:
+        """Las filas de X, por partes: mil categorías no deben ocupar mil veces lo que ocupa su columna."""
+        table = self.schema.align(X)
+        size = max(max(UNITS_AT_ONCE, table.size) // len(self.groups.owner), 1)
+        return (table.iloc[start : start + size] for start in range(0, len(table), size))
 
     def encode(self, table: pd.DataFrame, strict: bool = False) -> np.ndarray:
-        """Las unidades de un DataFrame con las columnas de ``fit``, en su orden: forma (filas, visibles).
+        """Las unidades de un DataFrame con las columnas de ``fit``: forma (filas, visibles).
 
         Un valor nuevo da un aviso, o un error si ``strict``.
         """
-        if self.binary and _is_binary(table):
+        table = self.schema.align(table)
+        if self.binary and is_binary(table):
             return np.ascontiguousarray(table.to_numpy(), dtype=np.float32)
         blocks = []
-        for name, column, values in zip(table.columns, self.columns, self._values(table), strict=True):
-            units, unseen = column.encode(values)
+        for name, coding, values in zip(table.columns, self.codings, self._values(table), strict=True):
+            units, unseen = coding.encode(values)
             blocks.append(units)
             if unseen.any():
                 value = values[unseen][0]
@@ -102,85 +93,88 @@ class Encoder:
 
     def draw(self, units: np.ndarray, probabilities: np.ndarray, rng: np.random.Generator) -> Any:
         """Filas con los tipos originales, a partir de unidades muestreadas y de sus probabilidades."""
-        parts = zip(self.columns, self._split(units), self._split(probabilities), strict=True)
-        return self._assemble([column.draw(v, p, rng) for column, v, p in parts], self.dtypes)
+        parts = zip(self.schema.columns, self.codings, self._split(units), self._split(probabilities), strict=True)
+        return self._assemble([column.write(coding.draw(v, p, rng)) for column, coding, v, p in parts])
 
-    def estimate(self, probabilities: np.ndarray, index: pd.Index) -> Any:
-        """Filas con el valor esperado de cada número y la moda de cada texto."""
-        values = [column.estimate(p) for column, p in zip(self.columns, self._split(probabilities), strict=True)]
-        dtypes = [float if column.bounds else dtype for column, dtype in zip(self.columns, self.dtypes, strict=True)]
-        return self._assemble(values, dtypes, index)
+    def estimate(self, probabilities: Iterable[np.ndarray], index: pd.Index) -> Any:
+        """Filas con el valor esperado de cada número y la moda de cada texto. Las probabilidades llegan por partes."""
+        parts = [
+            [x.estimate(p) for x, p in zip(self.codings, self._split(part), strict=True)] for part in probabilities
+        ]
+        pairs = zip(self.schema.columns, map(np.concatenate, zip(*parts, strict=True)), strict=True)
+        return self._assemble(
+            [pd.Series(x, index) if column.numeric else column.write(x, index) for column, x in pairs]
+        )
 
     def targets(self, table: pd.DataFrame) -> np.ndarray:
         """Los números llevados a [0, 1] y los indicadores de los textos, con NaN donde falta la celda."""
-        if self.binary and _is_binary(table):
+        if self.binary and is_binary(table):
             return self.encode(table)
-        return np.hstack([column.target(x) for column, x in zip(self.columns, self._values(table), strict=True)])
+        return np.hstack([coding.target(x) for coding, x in zip(self.codings, self._values(table), strict=True)])
 
-    def reconstruction_error(self, targets: np.ndarray, probabilities: np.ndarray) -> float:
-        """El error cuadrático medio entre ``targets`` y lo que predicen las probabilidades visibles."""
+    def residuals(self, targets: np.ndarray, probabilities: np.ndarray) -> np.ndarray:
+        """``targets`` menos lo que predicen las probabilidades visibles: un vector, sin las celdas que faltan."""
         if not self.binary:
-            parts = zip(self.columns, self._split(probabilities), strict=True)
-            probabilities = np.hstack([column.expect(p) for column, p in parts])
-        residuals = (targets - probabilities)[~np.isnan(targets)]
-        return float(np.mean(residuals**2)) if residuals.size else 0.0
-
-    def baseline_error(self, targets: np.ndarray) -> float:
-        """El mismo error si se responde siempre la media de cada columna de ``targets``."""
-        known = np.ma.masked_invalid(targets)
-        return float(np.ma.filled(np.mean((known - known.mean(axis=0)) ** 2), 0.0))
+            parts = zip(self.codings, self._split(probabilities), strict=True)
+            probabilities = np.hstack([coding.expect(p) for coding, p in parts])
+        return (targets - probabilities)[~np.isnan(targets)]
 
     def column_labels(self) -> list[str]:
         """El nombre de cada columna, o x1, x2, … si no lo tienen."""
-        return [str(name) for name in self.names or (f"x{i + 1}" for i in range(len(self.columns)))]
+        return [str(name) if self.schema.named else f"x{i + 1}" for i, name in enumerate(self.schema.names)]
 
     def unit_labels(self) -> list[str]:
         """Un rótulo por unidad visible, como «edad ≤ 25»."""
         labels = []
-        for name, column in zip(self.column_labels(), self.columns, strict=True):
-            levels = [""] if column == BINARY else column.labels() + ["falta"] * column.missing
-            labels += [f"{name} {level}".strip() for level in (levels[-1:] if column.n_levels == [2] else levels)]
+        for name, coding in zip(self.column_labels(), self.codings, strict=True):
+            levels = [""] if coding == BINARY else coding.labels() + ["falta"] * coding.missing
+            labels += [f"{name} {level}".strip() for level in (levels[-1:] if coding.n_levels == [2] else levels)]
         return labels
 
     def to_json(self) -> dict[str, Any]:
         """La codificación como datos simples, para el archivo del modelo."""
-        columns = [{"kind": type(column).__name__, **asdict(column)} for column in self.columns]
-        dtypes = [_dtype_to_json(dtype) for dtype in self.dtypes]
-        return {"columns": columns, "dtypes": dtypes, "names": self.names, "frame": self.frame}
+        schema = self.schema.to_json()
+        return {
+            "schema": schema,
+            "columns": [{"kind": type(coding).__name__, **asdict(coding)} for coding in self.codings],
+            "dtypes": [column["dtype"] for column in schema["columns"]],
+            "names": [column["name"] for column in schema["columns"]] if self.schema.named else None,
+            "frame": self.frame,
+        }
 
     @classmethod
     def from_json(cls, data: dict[str, Any]) -> "Encoder":
         """La inversa de ``to_json``."""
-        columns: list[Column] = [KINDS[column.pop("kind")](**column) for column in data["columns"]]
-        dtypes = [pd.CategoricalDtype(**dtype) if isinstance(dtype, dict) else dtype for dtype in data["dtypes"]]
-        names = data["names"] and [tuple(name) if isinstance(name, list) else name for name in data["names"]]
-        return cls(columns, dtypes, names, data["frame"])
+        schema = Schema.from_json(data.get("schema") or _implied_schema(data))
+        pairs = zip(schema.columns, data["columns"], strict=True)
+        return cls(schema, [KINDS[coding.pop("kind")](**coding) for _, coding in pairs], data["frame"])
 
     def _values(self, table: pd.DataFrame) -> list[np.ndarray]:
-        pairs = zip(self.columns, table.items(), strict=True)
-        return [column_values(values, number=column.bounds is not None) for column, (_, values) in pairs]
+        parts = zip(self.schema.columns, self.codings, table.items(), strict=True)
+        return [column.read(cells, x.edges if isinstance(x, Bins) else ()) for column, x, (_, cells) in parts]
 
     def _split(self, units: np.ndarray) -> list[np.ndarray]:
         return np.split(units, self.ends[:-1], axis=1)
 
-    def _assemble(self, values: list[np.ndarray], dtypes: list[Any], index: pd.Index | None = None) -> Any:
-        columns = [pd.Series(x, index).astype(dtype) for x, dtype in zip(values, dtypes, strict=True)]
+    def _assemble(self, columns: list[pd.Series]) -> Any:
         table = pd.concat(columns, axis=1)
-        return table.set_axis(self.names, axis=1) if self.frame else table.to_numpy(copy=True)
+        return table.set_axis(self.schema.names, axis=1) if self.frame else table.to_numpy(copy=True)
 
 
-def _dtype_to_json(dtype: Any) -> Any:
-    if isinstance(dtype, pd.CategoricalDtype):
-        return {"categories": dtype.categories.tolist(), "ordered": dtype.ordered}
-    # pandas no sabe rehacer desde su nombre los tipos de Arrow con parámetros, como los decimales.
-    return "object" if isinstance(dtype, pd.ArrowDtype) and not str(dtype).split("[")[0].isalnum() else str(dtype)
-
-
-def _is_binary(table: pd.DataFrame) -> bool:
-    if not all(isinstance(dtype, np.dtype) and dtype.kind in "iuf" for dtype in set(table.dtypes)):
-        return False
-    values = table.to_numpy()
-    return bool(((values == 0) | (values == 1)).all())
+def _implied_schema(data: dict[str, Any]) -> dict[str, Any]:
+    """La descripción de las columnas de un archivo que no trae ``schema``."""
+    names = data["names"] or range(len(data["columns"]))
+    columns = [
+        {
+            "name": name,
+            "kind": "number" if coding["bounds"] else "text",
+            "dtype": dtype,
+            "levels": coding.get("levels"),
+            "grid": 1.0 if coding.get("whole") else None,
+        }
+        for name, dtype, coding in zip(names, data["dtypes"], data["columns"], strict=True)
+    ]
+    return {"columns": columns, "named": data["names"] is not None}
 
 
 def _check_size(n_units: int) -> None:

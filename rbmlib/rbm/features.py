@@ -3,14 +3,12 @@
 from typing import Any, Self
 
 import numpy as np
-import pandas as pd
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils import Tags
-from sklearn.utils.validation import validate_data
 
-from rbmlib.estimator.validation import check_fitted, spanish_errors
+from rbmlib.estimator.validation import check_columns, check_fitted
 from rbmlib.rbm.machine import RestrictedBoltzmannMachine
-from rbmlib.tables.kinds import as_table
+from rbmlib.tables.values import as_table
 
 
 def feature_names(n_hidden: int) -> list[str]:
@@ -57,18 +55,15 @@ class RBMFeatures(TransformerMixin, BaseEstimator):
         """Entrena la RBM con X, de forma (filas, columnas). No mira ``y``."""
         machine = RestrictedBoltzmannMachine(**self.get_params())
         machine.fit(X, validation_split=0, verbose=False)
-        with spanish_errors():
-            validate_data(self, X, skip_check_array=True)
+        check_columns(self, X, as_table(X), reset=True)
         self.machine_ = machine
         return self
 
     def transform(self, X: Any) -> np.ndarray:
         """p(hⱼ = 1 dado v) para cada fila: forma (filas, ocultas)."""
         check_fitted(self, "machine_")
-        if not isinstance(X, pd.DataFrame):  # las columnas de un DataFrame las busca la máquina, por su nombre
-            table = as_table(X)
-            with spanish_errors():
-                validate_data(self, table, skip_check_array=True, reset=False)
+        if not self.machine_.encoder_.schema.finds_by_name(X):
+            check_columns(self, X, as_table(X), reset=False)
         return self.machine_.transform(X)
 
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:

@@ -31,7 +31,8 @@ class History:
         if full:
             self.values["metric_epochs"].append(epoch)
         for prefix, (v, targets) in self._watched.items():
-            metrics = {"reconstruction_error": self._encoder.reconstruction_error(targets, rbm.reconstruct(v))}
+            residuals = self._encoder.residuals(targets, rbm.reconstruct(v))
+            metrics = {"reconstruction_error": np.mean(residuals**2) if residuals.size else 0.0}
             if full:
                 # Con muchas variables se sortea una por fila, siempre la misma para poder comparar las épocas.
                 rng = np.random.default_rng(0) if len(rbm.n_levels) > MAX_EXACT_VARIABLES else None

@@ -17,6 +17,7 @@ from rbmlib.rbm.groups import Groups, indicators
 from rbmlib.rbm.model import RBM
 
 STATES_AT_ONCE = 2**12
+VALUES_AT_ONCE = 2**22
 
 
 def n_exact_terms(rbm: RBM) -> int:
@@ -31,9 +32,9 @@ def log_partition(rbm: RBM) -> float:
         raise ValueError(
             f"La suma exacta de Z pasa del límite de 2^{MAX_EXACT_UNITS} términos. Estímala con annealed_log_partition."
         )
-    partial_sums = []
-    for start in range(0, n_terms, STATES_AT_ONCE):
-        stop = min(start + STATES_AT_ONCE, n_terms)
+    partial_sums, size = [], min(STATES_AT_ONCE, 1 + VALUES_AT_ONCE // rbm.n_visible)
+    for start in range(0, n_terms, size):
+        stop = min(start + size, n_terms)
         if n_terms == 2**rbm.n_hidden:
             energies = rbm.hidden_free_energy(binary_states(rbm.n_hidden, start, stop))
         else:
@@ -83,16 +84,20 @@ def pseudo_log_likelihood(rbm: RBM, v: np.ndarray, rng: np.random.Generator | No
     field, total = rbm.b + v @ rbm.W, np.zeros(len(v))
     chosen = rng.integers(len(slices), size=len(v)) if rng else None
     for variable in range(len(slices)) if chosen is None else np.unique(chosen):
-        rows = slice(None) if chosen is None else chosen == variable
+        rows = np.arange(len(v)) if chosen is None else np.flatnonzero(chosen == variable)
         units, n = slices[variable], n_levels[variable]
-        change = indicators(np.arange(n), n)[:, None].astype(np.float32) - v[rows, units]
-        total[rows] += _log_conditional(field[rows], change, rbm.W[units], rbm.a[units])
+        levels, W, a = indicators(np.arange(n), n).astype(field.dtype), rbm.W[units], rbm.a[units]
+        level_fields, level_biases = (levels @ W)[:, None], (levels @ a)[:, None]
+        size = max(1, VALUES_AT_ONCE // (n * rbm.n_hidden))
+        for block in np.split(rows, range(size, len(rows), size)):
+            own = v[block, units]
+            total[block] += _log_conditional(field[block], level_fields - own @ W, level_biases - own @ a)
     return total if chosen is None else len(slices) * total
 
 
-def _log_conditional(field: np.ndarray, change: np.ndarray, W: np.ndarray, a: np.ndarray) -> np.ndarray:
-    """−log Σ exp(F(v) − F(v + cambio)), con un cambio por cada nivel de la variable."""
-    drop = change @ a + (softplus(field + change @ W) - softplus(field)).sum(axis=-1)
+def _log_conditional(field: np.ndarray, field_change: np.ndarray, bias_change: np.ndarray) -> np.ndarray:
+    """−log Σ exp(F(v) − F(v′)), con un v′ por nivel de la variable. Se dan los cambios de Wᵀv y de aᵀv."""
+    drop = bias_change + (softplus(field + field_change) - softplus(field)).sum(axis=-1)
     return -np.logaddexp.reduce(drop, axis=0)
 
 

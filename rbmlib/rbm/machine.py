@@ -1,8 +1,7 @@
 """La RBM lista para usar: une la codificación, el entrenamiento, las medidas y el archivo."""
 
 import inspect
-import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from numbers import Real
 from typing import Any, NamedTuple, Self
 
@@ -13,12 +12,13 @@ from rbmlib.boltzmann import Estimate
 from rbmlib.estimator import storage, validation
 from rbmlib.estimator.progress import staged_progress
 from rbmlib.rbm import likelihood
+from rbmlib.rbm.columns import Scaled
 from rbmlib.rbm.encoding import Encoder
 from rbmlib.rbm.groups import with_groups
 from rbmlib.rbm.history import History
 from rbmlib.rbm.model import RBM
 from rbmlib.rbm.training import initial_rbm, train
-from rbmlib.tables.kinds import as_table
+from rbmlib.tables.values import as_table
 
 QUICK_SUM = 2**20
 CHAINS_AT_ONCE = 1000
@@ -159,24 +159,27 @@ class RestrictedBoltzmannMachine:
 
     def transform(self, X: Any) -> np.ndarray:
         """p(hⱼ = 1 dado v) para cada fila: forma (filas, ocultas)."""
-        table = self._align(X)
-        return self.model_.hidden_probabilities(self.encoder_.encode(table))
+        return np.concatenate([self.model_.hidden_probabilities(v) for v in self._units(X)])
 
     def reconstruct(self, X: Any) -> Any:
         """X tras pasar por la capa oculta, sin azar: el valor esperado de cada número y la moda de cada texto."""
         table = self._align(X)
-        return self.encoder_.estimate(self.model_.reconstruct(self.encoder_.encode(table)), table.index)
+        return self.encoder_.estimate(map(self.model_.reconstruct, self._units(table)), table.index)
 
     def reconstruction_error(self, X: Any) -> ReconstructionError:
         """Error cuadrático medio, con los números en [0, 1] y los textos como indicadores.
 
         Devuelve el del modelo, ``model``, y el de responder siempre la media de cada columna, ``baseline``.
         """
-        table = self._align(X)
-        targets, probabilities = self.encoder_.targets(table), self.model_.reconstruct(self.encoder_.encode(table))
-        return ReconstructionError(
-            self.encoder_.reconstruction_error(targets, probabilities), self.encoder_.baseline_error(targets)
-        )
+        table, encoder, error = self._align(X), self.encoder_, 0.0
+        sums: Any = 0  # de cada columna de targets: cuántas celdas hay, su suma y la de sus cuadrados
+        for block in encoder.blocks(table):
+            targets = encoder.targets(block)
+            error += np.sum(encoder.residuals(targets, self.model_.reconstruct(encoder.encode(block))) ** 2)
+            sums += np.array([np.nansum(x, axis=0, dtype=float) for x in (~np.isnan(targets), targets, targets**2)])
+        counts, totals, squares = sums
+        spread, n_cells = np.sum(squares - totals**2 / np.maximum(counts, 1)), max(counts.sum(), 1)
+        return ReconstructionError(float(error / n_cells), float(max(spread, 0) / n_cells))
 
     def sparsity(self, X: Any) -> float:
         """La fracción de las activaciones ocultas que queda por debajo de 0.1."""
@@ -193,15 +196,18 @@ class RestrictedBoltzmannMachine:
         rng = validation.make_generator(self.random_state if random_state is None else random_state)
         model = self.model_.astype(np.float32)
         independent = likelihood.annealing_path(self.model_, self._base_biases)(0).astype(np.float32)
-        starts = independent.sample_visible(np.zeros((n_samples, model.n_hidden), np.float32), rng)
-        blocks = np.split(starts, range(CHAINS_AT_ONCE, n_samples, CHAINS_AT_ONCE))
-        h = np.vstack([model.sample_hidden(model.gibbs(v, n_gibbs - 1, rng), rng) for v in blocks])
-        return self.encoder_.draw(model.sample_visible(h, rng), model.visible_probabilities(h), rng)
+        # Cada etapa avanza por bloques, y entre una y otra solo se guarda un byte por unidad.
+        off = np.zeros((n_samples, model.n_hidden), np.uint8)
+        blocks = np.split(off, range(CHAINS_AT_ONCE, n_samples, CHAINS_AT_ONCE))
+        starts = [independent.sample_visible(h, rng).astype(np.uint8) for h in blocks]
+        blocks = [model.sample_hidden(model.gibbs(v, n_gibbs - 1, rng), rng) for v in starts]
+        units = np.vstack([model.sample_visible(h, rng).astype(np.uint8) for h in blocks])
+        grey = any(isinstance(coding, Scaled) for coding in self.encoder_.codings)  # solo ellas usan probabilidades
+        return self.encoder_.draw(units, model.visible_probabilities(np.vstack(blocks)) if grey else units, rng)
 
     def free_energy(self, X: Any) -> np.ndarray:
         """F(v) de cada fila codificada, en nats. Cuanto más baja, más probable es la fila."""
-        table = self._align(X)
-        return self.model_.free_energy(self.encoder_.encode(table, strict=True))
+        return np.concatenate([self.model_.free_energy(v) for v in self._units(X, strict=True)])
 
     def log_partition(self) -> Estimate:
         """log Z, como ``Estimate``. Es exacto si una capa tiene hasta 2²⁰ estados; si no, se usa el recocido."""
@@ -216,17 +222,21 @@ class RestrictedBoltzmannMachine:
 
     def log_likelihood(self, X: Any) -> np.ndarray:
         """log p(v) = −F(v) − log Z de cada fila codificada, en nats."""
-        table = self._align(X)
-        v = self.encoder_.encode(table, strict=True)
-        if not np.isin(v, (0, 1)).all():
-            raise ValueError(
-                "Con encoding='minmax', los valores intermedios no tienen una verosimilitud normalizada. "
-                "Usa encoding='auto'."
-            )
-        return -self.model_.free_energy(v) - self.log_partition().value
+        energies = []
+        for v in self._units(X, strict=True):
+            if not np.isin(v, (0, 1)).all():
+                raise ValueError(
+                    "Con encoding='minmax', los valores intermedios no tienen una verosimilitud normalizada. "
+                    "Usa encoding='auto'."
+                )
+            energies.append(self.model_.free_energy(v))
+        return -np.concatenate(energies) - self.log_partition().value
 
-    def save_model(self, filepath: str | os.PathLike, feature_names: Iterable[str] | None = None) -> None:
-        """Guarda el modelo. ``feature_names`` pone nombre a las columnas de uno entrenado con un arreglo."""
+    def save_model(self, filepath: storage.Source, feature_names: Iterable[str] | None = None) -> None:
+        """Guarda el modelo en una ruta o en un archivo binario abierto.
+
+        ``feature_names`` pone nombre a las columnas de uno entrenado con un arreglo.
+        """
         validation.check_fitted(self, "model_")
         encoder = self.encoder_ if feature_names is None else self.encoder_.named(feature_names)
         settings = {name: getattr(self, name) for name in inspect.signature(RestrictedBoltzmannMachine).parameters}
@@ -252,7 +262,11 @@ class RestrictedBoltzmannMachine:
 
     def _align(self, X: Any) -> pd.DataFrame:
         validation.check_fitted(self, "model_")
-        return self.encoder_.align(X)
+        return self.encoder_.schema.align(X)
+
+    def _units(self, X: Any, strict: bool = False) -> Iterator[np.ndarray]:
+        table = self._align(X)
+        return (self.encoder_.encode(block, strict) for block in self.encoder_.blocks(table))
 
     def _check_settings(self, validation_split: float) -> None:
         for name in ("n_hidden", "n_epochs", "batch_size", "k_cd"):

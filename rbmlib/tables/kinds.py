@@ -1,102 +1,119 @@
-"""Qué es una tabla válida, y qué columnas no sirven como variables."""
+"""Las columnas que no sirven como variables: identificadores, fechas y celdas que no se dejan leer."""
 
-from typing import Any
+import re
+from typing import Literal, NamedTuple
 
 import numpy as np
 import pandas as pd
-from sklearn.utils import check_array
 
-from rbmlib.estimator.validation import spanish_errors
+from rbmlib.tables.values import DATES, is_number
 
 MAX_CATEGORIES = 1000
 FEW_VALUES = 10
-NUMBERS = {"integer", "floating", "mixed-integer-float", "decimal", "empty"}
-DATES = {"datetime64", "datetime", "date", "timedelta64", "timedelta", "time", "period"}
+FEW_ROWS = 5  # lo que comparten menos filas puede ser el dato de una persona
+ORDINARY_CATEGORIES = 60
+LARGEST_WHOLE = 2**53  # desde aquí, un float ya no distingue dos enteros seguidos
+
 MONTH = r"(?:\d\d?|(?:ene|jan|feb|mar|abr|apr|may|jun|jul|ago|aug|sep|oct|nov|dic|dec)[a-z]*\.?)"
 TIME = r"\d\d?:\d\d.*"
 DAY = rf"\d{{4}}[-/.]{MONTH}[-/.]\d\d?|\d\d?(?:[-/. ]| de ){MONTH}(?:[-/. ]| de )\d\d(?:\d\d)?"
 DATE_TEXT = rf"(?i)\s*(?:(?:{DAY})(?:[ T]{TIME})?|{TIME}|(?:19|20)\d\d-(?:0\d|1[012]))\s*"
+YYYY, MM, DD = r"(?:19|20)\d\d", "(?:0[1-9]|1[012])", r"(?:0[1-9]|[12]\d|3[01])"
+DATE_DIGITS = re.compile(rf"{YYYY}{MM}(?:{DD}(?:[012]\d(?:[0-5]\d){{1,2}})?)?|(?:{DD}{MM}|{MM}{DD}){YYYY}")
+DATE_NAME = re.compile(r"(?i)\s*(?:fecha|(?:fec|date|timestamp)(?![a-z]))|.*[ _.](?:date|timestamp)$")
 AMOUNT_TEXT = r"[\s$€-]*\d+(?:[.,]\d+)+[\s$€%]*"
-LARGEST_WHOLE = 2**53  # desde aquí, un float ya no distingue dos enteros seguidos
+CONTACT_TEXT = r"\s*\S+@\S+\.\w+\s*|[\s+(]*(?:\d[\s().-]*){7,}[A-Za-z]?"  # un correo, un teléfono o un documento
 
 
-def as_table(X: Any) -> pd.DataFrame:
-    """X como DataFrame no vacío y sin nombres repetidos. Las columnas de un arreglo se numeran desde 0."""
-    if not isinstance(X, pd.DataFrame):
-        with spanish_errors():
-            if isinstance(X, list | tuple):
-                X = np.array(X, dtype=object)  # para que los números no se vuelvan texto
-            if np.ma.is_masked(X):
-                X = X.astype(float).filled(np.nan)
-            array = check_array(X, dtype=None, ensure_all_finite=False)
-        return pd.DataFrame(array.astype(np.uint8) if array.dtype == bool else array, copy=False).infer_objects()
-    if X.empty:
-        raise ValueError(f"Los datos están vacíos: tienen {len(X)} filas y {X.shape[1]} columnas.")
-    if X.columns.has_duplicates:
-        raise ValueError(f"El nombre de columna «{X.columns[X.columns.duplicated()][0]}» está repetido.")
-    return X
+class Flaw(NamedTuple):
+    """Por qué una columna no sirve. ``reason`` continúa la frase «La columna…»."""
+
+    kind: Literal["identifier", "date", "unreadable"]
+    reason: str
 
 
-def is_number(column: pd.Series) -> bool:
-    """Si la columna guarda cantidades. Las categorías y los valores lógicos cuentan como texto."""
-    return pd.api.types.infer_dtype(column) in NUMBERS
-
-
-def column_values(column: pd.Series, number: bool) -> np.ndarray:
-    """Los valores como ``float``, si ``number``, o como objetos de Python; los faltantes, como NaN."""
-    if not number:
-        return column.astype(object).to_numpy(na_value=np.nan)
-    if column.dtype.kind in "mM":
-        raise ValueError(f"La columna «{column.name}» debe ser numérica, y contiene fechas u horas.")
-    try:
-        values = column.to_numpy(dtype=float, na_value=np.nan)
-    except (TypeError, ValueError) as error:
-        raise ValueError(f"La columna «{column.name}» debe ser numérica. ({error})") from None
-    if np.isinf(values).any():
-        raise ValueError(f"La columna «{column.name}» tiene valores infinitos.")
-    return values
-
-
-def unusable(column: pd.Series) -> str | None:
-    """Por qué la columna no sirve como variable, o ``None`` si sirve."""
-    present = column.dropna()
+def find_flaw(cells: pd.Series) -> Flaw | None:
+    """Lo que impide usar la columna como variable, o ``None`` si sirve."""
+    present = cells.dropna()
     if present.dtype == object and not present.map(pd.api.types.is_scalar).all():
-        return "contiene valores que no son números ni texto"
-    distinct = pd.Series(present.unique().tolist(), dtype=object)
-    kind, all_distinct = pd.api.types.infer_dtype(distinct), len(distinct) == len(present) > FEW_VALUES
-    if kind in DATES:
-        return "contiene fechas u horas"
-    if is_number(column):
-        if kind == "integer" and distinct.abs().max() > LARGEST_WHOLE:
-            return "tiene enteros demasiado largos para ser cantidades: si son códigos, pásalos a texto"
-        consecutive = all_distinct and distinct.min() % 1 == 0 and (np.diff(np.sort(distinct)) == 1).all()
-        return "parece un identificador: son enteros consecutivos" if consecutive else None
+        return Flaw("unreadable", "contiene valores que no son números ni texto")
+    return _flaw_of_numbers(present) if is_number(cells) else _flaw_of_text(present)
+
+
+def date_in_digits(name: object, distinct: np.ndarray) -> Flaw | None:
+    """Reconoce 20190131, 31012019 o 201901 entre los valores distintos de una columna.
+
+    Un número de serie, como el 43496 de Excel, es igual que un importe: solo lo delata el nombre de la columna.
+    """
+    values = distinct[distinct > 0][:200].tolist()  # 0, −1 y 9999… suelen marcar la fecha que falta
+    if not values or max(values) < 10_000:
+        return None
+    digits = [f"{value:.0f}" if value % 1 == 0 else "" for value in values]
+    dates = [
+        bool(DATE_DIGITS.fullmatch(text.zfill(8) if len(text) == 7 else text))
+        for text in digits
+        if not text.startswith("9999")
+    ]
+    amounts = all(text.endswith("000") for text in digits)  # 1 012 000 no es el 1 de enero de 2000
+    if DATE_NAME.match(str(name)) or (dates and np.mean(dates) >= 0.8 and not amounts):
+        return Flaw("date", f"contiene fechas escritas como números, como {np.sort(values)[len(values) // 2]:.0f}")
+    return None
+
+
+def _flaw_of_numbers(present: pd.Series) -> Flaw | None:
+    if present.empty:
+        return None
+    integers = pd.api.types.infer_dtype(present) == "integer"
+    if integers and max(int(present.max()), -int(present.min())) > LARGEST_WHOLE:
+        return Flaw("identifier", "tiene enteros demasiado largos para ser cantidades: si son códigos, pásalos a texto")
+    distinct = pd.unique(present.to_numpy(dtype=float))
+    distinct = distinct[np.isfinite(distinct)]
+    if flaw := date_in_digits(present.name, distinct):
+        return flaw
+    crowded = len(distinct) > FEW_VALUES and len(distinct) >= 0.9 * max(len(present), np.ptp(distinct) + 1)
+    if crowded and (distinct % 1 == 0).all():
+        return Flaw("identifier", "parece un identificador: son enteros consecutivos")
+    return None
+
+
+def _flaw_of_text(present: pd.Series) -> Flaw | None:
+    codes, uniques = pd.factorize(present)
+    distinct, counts = pd.Series(uniques.tolist(), dtype=object, name=present.name), np.bincount(codes)
+    if pd.api.types.infer_dtype(distinct) in DATES:
+        return Flaw("date", "contiene fechas u horas")
     if not all(isinstance(value, str | int | float | np.number | np.bool_) for value in distinct):
-        return "contiene valores que no son números ni texto: si son categorías, usa astype(str)"
-    if not isinstance(column.dtype, pd.CategoricalDtype) and (reason := _disguised(distinct)):
-        return reason
-    if all_distinct:
-        return "parece un identificador: todos sus valores son distintos"
+        return Flaw("unreadable", "contiene valores que no son números ni texto: si son categorías, usa astype(str)")
+    if not isinstance(present.dtype, pd.CategoricalDtype) and (flaw := _disguised(distinct)):
+        return flaw
+    if _identifies(distinct, counts):
+        return Flaw("identifier", f"parece un identificador: tiene {len(counts)} categorías en {len(present)} filas")
     if len(distinct) > MAX_CATEGORIES:
-        return f"tiene {len(distinct)} categorías, y el límite es {MAX_CATEGORIES}"
+        return Flaw("unreadable", f"tiene {len(distinct)} categorías, y el límite es {MAX_CATEGORIES}")
     return None
 
 
-def check_usable(table: pd.DataFrame) -> None:
-    """Falla en la primera columna que no sirva como variable, y dice por qué."""
-    for name, column in table.items():
-        if reason := unusable(column):
-            raise ValueError(f"La columna «{name}» {reason}. Quítala o conviértela antes de entrenar.")
-
-
-def _disguised(distinct: pd.Series) -> str | None:
+def _disguised(distinct: pd.Series) -> Flaw | None:
     """Reconoce las fechas y las cantidades que llegaron como texto. Una columna ``category`` no pasa por aquí."""
-    text = distinct.astype(str)
+    text, numbers = distinct.astype(str), pd.to_numeric(distinct, errors="coerce").astype(float)
     if text.str.fullmatch(DATE_TEXT).mean() > 0.5:
-        return "contiene fechas u horas"
-    words = distinct[pd.to_numeric(distinct, errors="coerce").isna()]
+        return Flaw("date", "contiene fechas u horas")
+    words = distinct[numbers.isna()]
+    if len(words) < len(distinct) / 2 and (flaw := date_in_digits(distinct.name, numbers.to_numpy())):
+        return flaw
     if 0 < len(words) <= FEW_VALUES < len(distinct) - len(words):
-        return f"mezcla números con texto, como «{words.iloc[0]}»"
+        return Flaw("unreadable", f"mezcla números con texto, como «{words.iloc[0]}»")
     if len(amounts := text[text.str.fullmatch(AMOUNT_TEXT)]) > max(FEW_VALUES, len(text) / 2):
-        return f"tiene números escritos como texto, como «{amounts.iloc[0]}»: lee el archivo con read_table"
+        reason = f"tiene números escritos como texto, como «{amounts.iloc[0]}»: lee el archivo con read_table"
+        return Flaw("unreadable", reason)
     return None
+
+
+def _identifies(distinct: pd.Series, counts: np.ndarray) -> bool:
+    """Si hay casi un valor por fila. ``counts`` son las filas de cada valor distinto."""
+    rare = distinct[counts < FEW_ROWS]
+    if len(rare) > 1 and rare.astype(str).str.fullmatch(CONTACT_TEXT).sum() > len(distinct) / 2:
+        return True
+    if len(counts) <= ORDINARY_CATEGORIES:  # en una tabla corta, muchas ciudades salen una sola vez
+        return len(counts) > FEW_ROWS and len(counts) >= 0.8 * counts.sum()
+    # La segunda condición no se deja engañar por un valor de relleno, como «sin nombre».
+    return bool(len(counts) > 0.6 * counts.sum() or np.mean(counts == 1) >= 0.8)

@@ -108,7 +108,7 @@ def test_the_rbm_survives_navigation_but_is_not_shown_for_other_data(windows_fil
 def test_the_shipped_label_stays_out_of_the_features():
     app = train(go(start(), "RBM"))
     assert n_figures(app) == 4
-    assert "impago" not in app.session_state["rbmlab:rbm"].model.encoder_.names
+    assert "impago" not in app.session_state["rbmlab:rbm"].model.encoder_.schema.names
 
 
 def test_too_many_categories_are_refused_before_training():

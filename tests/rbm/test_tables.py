@@ -7,7 +7,8 @@ import pandas as pd
 import pytest
 
 from rbmlib import RestrictedBoltzmannMachine
-from rbmlib.rbm.columns import learn_column
+from rbmlib.rbm.columns import learn_coding
+from rbmlib.tables.schema import Column
 
 ENCODINGS = pytest.mark.parametrize("encoding", ["auto", "minmax"])
 
@@ -57,7 +58,7 @@ def test_encoding_then_decoding_keeps_the_distribution(seed):
     values = rng.lognormal(5, rng.uniform(0.3, 2), 4000).round(2 * (seed % 2))
     mass, share = np.quantile(values, seed % 3 / 2, method="lower"), rng.uniform(0.25, 0.95)
     values[rng.random(4000) < share] = mass
-    column = learn_column(values, np.arange(4000), minmax=False)
+    column = learn_coding(Column.of(pd.Series(values)), values, np.arange(4000), minmax=False)
     units, unseen = column.encode(values)
     decoded = column.draw(units, units, rng)
     assert not unseen.any() and 2 <= column.n_levels[0] <= 10
@@ -71,7 +72,7 @@ def test_encoding_then_decoding_keeps_the_distribution(seed):
 
 def test_edges_come_from_training_rows_and_levels_from_all():
     values = np.append(np.linspace(0, 1, 50), [1e9, np.nan])
-    column = learn_column(values, np.arange(50), minmax=False)
+    column = learn_coding(Column.of(pd.Series(values)), values, np.arange(50), minmax=False)
     assert column.bounds == [0, 1] and np.max(column.quantiles) <= 1 and column.missing
 
 

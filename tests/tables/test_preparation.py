@@ -5,8 +5,8 @@ import pandas as pd
 import pytest
 
 from rbmlib import BayesianNeuralNetwork
-from rbmlib.holdout import hold_out
-from rbmlib.preparation import make_preparation
+from rbmlib.lab.holdout import hold_out
+from rbmlib.tables.preparation import make_preparation
 
 
 def network():

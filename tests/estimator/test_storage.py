@@ -2,6 +2,7 @@
 
 import io
 import json
+import os
 import pickle
 import zipfile
 from pathlib import Path
@@ -11,11 +12,11 @@ import pandas as pd
 import pytest
 
 from rbmlib import BayesianNeuralNetwork, RestrictedBoltzmannMachine
-from rbmlib.estimator import storage
 from rbmlib.datasets import load_credit
+from rbmlib.estimator import storage
 
 pytestmark = pytest.mark.filterwarnings("ignore:El muestreo no convergió")
-SAVED = Path(__file__).parent / "saved_models"
+SAVED = Path(__file__).parents[1] / "saved_models"
 X = np.random.default_rng(0).normal(size=(20, 2))
 
 
@@ -140,14 +141,13 @@ def test_unpacked_size_is_limited(path, monkeypatch):
 
 
 def test_failed_save_leaves_the_old_file_whole(machine, path, monkeypatch):
-    def full_disk(file, **arrays):
-        file.write(b"PK")
+    def full_disk(descriptor):
         raise OSError("disco lleno")
 
     before = path.read_bytes()
     with pytest.raises(ValueError, match="feature_names"):
         machine.save_model(path, feature_names=["una"])
-    monkeypatch.setattr(np, "savez", full_disk)
+    monkeypatch.setattr(os, "fsync", full_disk)
     with pytest.raises(OSError, match="disco lleno"):
         machine.save_model(path)
     assert path.read_bytes() == before and list(path.parent.iterdir()) == [path]

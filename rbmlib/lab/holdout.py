@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 from sklearn.model_selection import train_test_split
 
-from rbmlib.estimator.progress import Report
-from rbmlib.preparation import make_preparation
-from rbmlib.tables.kinds import is_number
+from rbmlib.markov import Report
+from rbmlib.tables.preparation import make_preparation
+from rbmlib.tables.values import is_number
 
 TEST_SHARE = 0.25
 MAX_TEST_ROWS = 2000

@@ -1,0 +1,142 @@
+"""Qué vale una celda, sea cual sea el tipo con que la guarde pandas."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from decimal import Decimal
+from numbers import Real
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.utils import check_array
+
+from rbmlib.estimator.validation import spanish_errors
+
+NUMBERS = {"integer", "floating", "mixed-integer-float", "decimal", "empty"}
+DATES = {"datetime64", "datetime", "date", "timedelta64", "timedelta", "time", "period"}
+WHOLE_TEXT = re.compile(r"\s*[-+]?\d+(\.0)?\s*")  # sin separadores, que podrían ser de miles o de decimales
+DECIMAL_TEXT = re.compile(r"\s*[-+]?\d+\.\d+\s*")
+LOGICAL_TEXT = {"true": 1, "verdadero": 1, "false": 0, "falso": 0}
+
+
+def as_table(X: Any) -> pd.DataFrame:
+    """X como DataFrame no vacío y sin nombres repetidos. Las columnas de un arreglo se numeran desde 0."""
+    if not isinstance(X, pd.DataFrame):
+        with spanish_errors():
+            if isinstance(X, list | tuple):
+                X = np.array(X, dtype=object)  # para que los números no se vuelvan texto
+            if np.ma.is_masked(X):
+                X = X.astype(float).filled(np.nan)
+            array = check_array(X, dtype=None, ensure_all_finite=False)
+        return pd.DataFrame(array.astype(np.uint8) if array.dtype == bool else array, copy=False).infer_objects()
+    if X.empty:
+        raise ValueError(f"Los datos están vacíos: tienen {len(X)} filas y {X.shape[1]} columnas.")
+    if X.columns.has_duplicates:
+        name = X.columns[X.columns.duplicated()][0]
+        raise ValueError(f"El nombre de columna «{name}» está repetido. Quita o cambia los repetidos.")
+    return X
+
+
+def is_number(cells: pd.Series) -> bool:
+    """Si la columna guarda cantidades. Las categorías y los valores lógicos cuentan como texto."""
+    return pd.api.types.infer_dtype(cells) in NUMBERS
+
+
+def is_matrix(table: pd.DataFrame) -> bool:
+    """Si todas las columnas son números de NumPy, que no hace falta leer una a una."""
+    return all(isinstance(dtype, np.dtype) and dtype.kind in "iuf" for dtype in set(table.dtypes))
+
+
+def is_binary(table: pd.DataFrame) -> bool:
+    """Si la tabla solo tiene ceros y unos."""
+    return is_matrix(table) and bool((((values := table.to_numpy()) == 0) | (values == 1)).all())
+
+
+def as_numbers(cells: pd.Series) -> np.ndarray:
+    """Los valores como ``float``, y los faltantes como NaN. De los textos solo admite los enteros, como «08001»."""
+    problem = f"La columna «{cells.name}» debe ser numérica"
+    if cells.dtype.kind not in "biuf" and not is_number(cells):
+        cells = cells.astype(object)
+        if pd.api.types.infer_dtype(cells.dropna()) in DATES:
+            raise ValueError(f"{problem}, y contiene fechas u horas.")
+        for value in cells:
+            if isinstance(value, str | bytes | complex) and not WHOLE_TEXT.fullmatch(str(value)):
+                raise ValueError(
+                    f"{problem}, y contiene texto, como «{value!s}». Conviértela, o lee el archivo con read_table."
+                )
+    try:
+        values = cells.to_numpy(dtype=float, na_value=np.nan)
+    except (TypeError, ValueError) as error:
+        raise type(error)(f"{problem}. ({error})") from None
+    if np.isinf(values).any():
+        raise ValueError(f"La columna «{cells.name}» tiene valores infinitos.")
+    return values
+
+
+def float_width(*dtypes: Any) -> np.dtype:
+    """El más estrecho de los tipos de coma flotante que haya entre ``dtypes``, o ``float64``."""
+    return np.dtype(f"f{min([8, *(getattr(dtype, 'itemsize', 8) for dtype in dtypes if dtype.kind == 'f')])}")
+
+
+def snap(values: np.ndarray, marks: Sequence[float] | np.ndarray, width: np.dtype) -> np.ndarray:
+    """Cambia por una de las marcas, que van en orden, cada valor que solo difiere de ella por un redondeo.
+
+    ``width`` es el tipo más estrecho por el que se sabe que pasaron los valores o las marcas.
+    """
+    marks = np.asarray(marks, dtype=float)
+    if not len(marks):
+        return values
+    nearest = marks[np.searchsorted(marks[:-1] / 2 + marks[1:] / 2, values)]
+    with np.errstate(over="ignore", invalid="ignore"):
+        rows = np.flatnonzero((values != nearest) & (np.abs(values - nearest) <= 1e-3 * np.abs(nearest)))
+        x, mark = values[rows], nearest[rows]
+        if width != np.float64:
+            same = x.astype(width) == mark.astype(width)
+        else:
+            # Un float32 que se volvió a ensanchar, como 0.699999988, o las últimas cifras que pierde un archivo.
+            short = np.where(x == mark.astype(np.float32), x, np.where(mark == x.astype(np.float32), mark, 0))
+            same = (short != short.round(4)) | (np.abs(x - mark) < np.minimum(1e-12 * np.abs(mark), 1e-3))
+    values = values.copy()
+    values[rows[same]] = mark[same]
+    return values
+
+
+def as_levels(cells: pd.Series, levels: Sequence[Any]) -> np.ndarray:
+    """Cada celda como el nivel al que equivale, o tal cual si no hay ninguno; los faltantes, como NaN.
+
+    >>> as_levels(pd.Series([8001, 5001, None]), ["08001", "11001"]).tolist()
+    ['08001', 5001.0, nan]
+    """
+    codes, distinct = pd.factorize(cells)
+    found = list(np.asarray(distinct) if distinct.dtype.kind == "f" else distinct.astype(object))
+    known, meanings = {level: level for level in levels}, defaultdict(list)
+    if not all(value in known for value in found):
+        for level in levels:
+            meanings[meaning(level)].append(level)
+    read = np.full(len(found) + 1, np.nan, dtype=object)  # el código de un faltante es −1
+    for place, value in enumerate(found):
+        twins = [known[value]] if value in known else [x for x in meanings[meaning(value)] if _may_equal(value, x)]
+        if len(twins) > 1:
+            raise ValueError(
+                f"En la columna «{cells.name}», «{value}» puede ser «{twins[0]}» o «{twins[1]}». Léela como texto."
+            )
+        read[place] = twins[0] if twins else value.item() if isinstance(value, np.floating) else value
+    return read[codes]
+
+
+def meaning(value: Any) -> Any:
+    """Lo que tienen en común 8001, 8001.0 y «08001», o ``True``, 1 y «True»."""
+    if isinstance(value, str):
+        if WHOLE_TEXT.fullmatch(value) or DECIMAL_TEXT.fullmatch(value):
+            return Decimal(value)
+        return LOGICAL_TEXT.get(value.lower(), value)
+    return Decimal(str(value)) if isinstance(value, float | np.floating) else value
+
+
+def _may_equal(first: Any, second: Any) -> bool:
+    """Un número pudo perder ceros al leerse. Entre dos textos, «1.1» y «1.10» son cosas distintas."""
+    pair = first, second
+    return any(isinstance(x, Real | Decimal | np.bool_) for x in pair) or not any(
+        DECIMAL_TEXT.fullmatch(x) and not WHOLE_TEXT.fullmatch(x) for x in pair
+    )
