@@ -15,8 +15,9 @@ from rbmlib.tables.values import as_table
 def learn_inputs(model: Any, X: Any, y: Any) -> tuple[np.ndarray, np.ndarray]:
     """Deja en ``model.schema_`` las columnas de X, que deben ser cantidades. Devuelve X e y como arreglos."""
     table, named = as_table(X), isinstance(X, pd.DataFrame)
-    values = Schema([Column(name) for name in table.columns], named).read(table).to_numpy()
-    columns = [Column(name, flaw=date_in_digits(name, pd.unique(x))) for name, x in zip(table, values.T, strict=True)]
+    names = table.columns.tolist()
+    values = Schema([Column(name) for name in names], named).read(table).to_numpy()
+    columns = [Column(name, flaw=date_in_digits(name, pd.unique(x))) for name, x in zip(names, values.T, strict=True)]
     model.schema_ = Schema(columns, named).usable()
     check_columns(model, X, table, reset=True)
     with spanish_errors():

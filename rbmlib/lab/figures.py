@@ -31,7 +31,7 @@ def compare_column(real: pd.Series, synthetic: pd.Series) -> go.Figure:
             figure.add_scatter(x=column.quantile(levels / 100), y=levels, name=name, line_color=color)
         else:
             shares = 100 * column.value_counts(normalize=True).reindex(common, fill_value=0)
-            labels = [plain_text(str(level)) for level in common]
+            labels = [plain_text(f"{level:.15g}" if is_number(real) else str(level)) for level in common]
             figure.add_bar(x=labels, y=shares, name=name, marker_color=color)
     figure.update_xaxes(title="valor", type="linear" if continuous else "category")
     return styled(figure.update_yaxes(title="% de filas hasta ese valor" if continuous else "% de filas"), height=320)

@@ -53,7 +53,7 @@ def show_results(model: RestrictedBoltzmannMachine, dataset: Dataset) -> None:
             preview(enriched.iloc[:, dataset.table.shape[1] :])
         table_button("Descargar la tabla con sus características", enriched, "caracteristicas.xlsx")
     with synthetic:
-        _synthetic_rows(model, model.encoder_.schema.read(dataset.table).rename(columns=str))
+        _synthetic_rows(model, dataset.table[model.encoder_.column_labels()])
 
 
 def _apply(model: RestrictedBoltzmannMachine, dataset: Dataset) -> tuple[dict[str, Any], pd.DataFrame, str]:
@@ -90,5 +90,6 @@ def _synthetic_rows(model: RestrictedBoltzmannMachine, real: pd.DataFrame) -> No
             preview(table)
     table_button("Descargar las filas sintéticas", rows, "filas_sinteticas.xlsx")
     name = st.selectbox("Compara una columna", list(real.columns))
-    show(compare_column(real[name], rows[name]), "comparison")
+    column = model.encoder_.schema.columns[real.columns.get_loc(name)]
+    show(compare_column(*(pd.Series(column.read(table[name])) for table in (real, rows))), "comparison")
     how_to_read("Si el modelo aprendió esta columna, las dos distribuciones casi coinciden.", 7)

@@ -180,5 +180,5 @@ def learn_coding(column: Column, values: np.ndarray, training: np.ndarray, minma
         return Levels(missing, extremes, column.levels)
     edges = quantile_edges(sample)
     bins = np.split(sample, np.searchsorted(sample, edges, side="right"))
-    means, quantiles = zip(*map(summarize, bins, [None, *edges], [*edges, None]), strict=True)
+    means, quantiles = zip(*map(summarize, bins, [-np.inf, *edges], [*edges, np.inf]), strict=True)
     return Bins(missing, [quantiles[0][0], quantiles[-1][-1]], edges, list(means), list(quantiles), whole)

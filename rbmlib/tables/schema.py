@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from numbers import Real
 from typing import Any, Literal, Self
 
 import numpy as np
@@ -68,7 +69,7 @@ class Column:
         """
         if not self.numeric:
             return as_levels(cells, self.levels or ())
-        return snap(as_numbers(cells), self.levels or marks, float_width(self.dtype, cells.dtype))
+        return snap(as_numbers(cells), float_width(cells.dtype), self.levels or marks, float_width(self.dtype))
 
     def write(self, values: np.ndarray, index: pd.Index | None = None) -> pd.Series:
         """La inversa de ``read``: los valores con el tipo original."""
@@ -76,7 +77,7 @@ class Column:
 
     def to_json(self) -> dict[str, Any]:
         """La descripción como datos simples."""
-        dtype: Any = str(self.dtype)
+        dtype: Any = str(_dtype_from_json(str(self.dtype)))
         if isinstance(self.dtype, pd.CategoricalDtype):
             dtype = {"categories": self.dtype.categories.tolist(), "ordered": self.dtype.ordered}
         return {**vars(self), "name": _plain_name(self.name), "dtype": dtype}
@@ -106,8 +107,10 @@ class Schema:
     def of(cls, table: pd.DataFrame, named: bool = True) -> Self:
         """Describe todas las columnas, sirvan o no."""
         if is_binary(table):  # como los píxeles de una imagen, que serían muchos para mirarlos uno a uno
-            return cls([Column(name, "number", dtype, [0.0, 1.0], 1.0) for name, dtype in table.dtypes.items()], named)
-        return cls([Column.of(cells) for _, cells in table.items()], named)
+            columns = [Column(None, "number", dtype, [0.0, 1.0], 1.0) for dtype in table.dtypes]
+        else:
+            columns = [Column.of(cells) for _, cells in table.items()]
+        return cls(_with_names(columns, table.columns.tolist()), named)
 
     @property
     def names(self) -> list[Any]:
@@ -132,7 +135,7 @@ class Schema:
             return self  # son los de fit: otro orden no debe cruzar las columnas
         if set(map(str, names)) & own:
             raise ValueError(f"feature_names no coincide con las columnas de fit: {', '.join(map(str, self.names))}.")
-        return type(self)([replace(column, name=name) for column, name in zip(self.columns, names, strict=True)])
+        return type(self)(_with_names(self.columns, names))
 
     def finds_by_name(self, X: Any) -> bool:
         """Si tanto la descripción como X tienen nombres de columna."""
@@ -173,6 +176,10 @@ class Schema:
         return cls([Column.from_json(column) for column in data["columns"]], data["named"])
 
 
+def _with_names(columns: list[Column], names: list[Any]) -> list[Column]:
+    return [replace(column, name=name) for column, name in zip(columns, names, strict=True)]
+
+
 def _categories(cells: pd.Series) -> list[Any]:
     """En orden alfabético. Si una columna trae 8001 y «08001», el nivel es el texto."""
     distinct = [x.item() if isinstance(x, np.generic) else x for x in cells.dropna().unique().tolist()]
@@ -204,13 +211,12 @@ def _dtype_from_json(data: str | dict[str, Any]) -> Any:
     if isinstance(data, dict):
         return pd.CategoricalDtype(**data)
     try:
-        return pd.Series(dtype=data).dtype  # en pandas 2, «str» da object; astype("str") escribiría «nan»
+        return pd.api.types.pandas_dtype(data) if data != "str" else pd.Series(["a"]).dtype  # object, en pandas 2
     except (TypeError, NotImplementedError, ImportError):  # un decimal de Arrow, o falta pyarrow
         return np.dtype(object)
 
 
 def _plain_name(name: Any) -> Any:
     """Un nombre que no cabe en un JSON, como una fecha, se guarda como texto: ``align`` lo reconoce igual."""
-    name = name.item() if isinstance(name, np.number) else name
-    simple = all(isinstance(part, str | int | float) for part in (name if isinstance(name, tuple) else [name]))
-    return name if simple else str(name)
+    parts = name if isinstance(name, tuple) else [name]
+    return name if all(isinstance(part, str | Real | np.bool_) for part in parts) else str(name)

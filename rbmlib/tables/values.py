@@ -74,31 +74,32 @@ def as_numbers(cells: pd.Series) -> np.ndarray:
     return values
 
 
-def float_width(*dtypes: Any) -> np.dtype:
-    """El más estrecho de los tipos de coma flotante que haya entre ``dtypes``, o ``float64``."""
-    return np.dtype(f"f{min([8, *(getattr(dtype, 'itemsize', 8) for dtype in dtypes if dtype.kind == 'f')])}")
+def float_width(dtype: Any) -> np.dtype:
+    """El tipo de coma flotante de NumPy que tiene la precisión de ``dtype``."""
+    return np.dtype(f"f{min(getattr(dtype, 'itemsize', 8), 8) if dtype.kind == 'f' else 8}")
 
 
-def snap(values: np.ndarray, marks: Sequence[float] | np.ndarray, width: np.dtype) -> np.ndarray:
-    """Cambia por una de las marcas, que van en orden, cada valor que solo difiere de ella por un redondeo.
+def snap(values: np.ndarray, width: np.dtype, marks: Sequence[float] | np.ndarray, mark_width: np.dtype) -> np.ndarray:
+    """Deshace el redondeo que separa un valor de una marca, como un nivel o el borde de un tramo.
 
-    ``width`` es el tipo más estrecho por el que se sabe que pasaron los valores o las marcas.
+    Las marcas van en orden. ``width`` y ``mark_width`` son los tipos con que llegaron los unos y las otras.
     """
     marks = np.asarray(marks, dtype=float)
     if not len(marks):
         return values
     nearest = marks[np.searchsorted(marks[:-1] / 2 + marks[1:] / 2, values)]
     with np.errstate(over="ignore", invalid="ignore"):
-        rows = np.flatnonzero((values != nearest) & (np.abs(values - nearest) <= 1e-3 * np.abs(nearest)))
-        x, mark = values[rows], nearest[rows]
-        if width != np.float64:
-            same = x.astype(width) == mark.astype(width)
+        close = (np.abs(values - nearest) <= 1e-3 * np.abs(nearest)) & ((values != nearest) | (mark_width < width))
+        x, mark, values = values[close], nearest[close], values.copy()
+        if width < mark_width:
+            values[close] = np.where(x == mark.astype(width), mark, x)
+        elif mark_width < np.float64:
+            values[close] = x.astype(mark_width)
         else:
             # Un float32 que se volvió a ensanchar, como 0.699999988, o las últimas cifras que pierde un archivo.
             short = np.where(x == mark.astype(np.float32), x, np.where(mark == x.astype(np.float32), mark, 0))
             same = (short != short.round(4)) | (np.abs(x - mark) < np.minimum(1e-12 * np.abs(mark), 1e-3))
-    values = values.copy()
-    values[rows[same]] = mark[same]
+            values[close] = np.where(same, mark, x)
     return values
 
 

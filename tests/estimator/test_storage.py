@@ -75,8 +75,17 @@ def test_network_comes_back_whole(labels, standardize, tmp_path):
     assert loaded.log_evidence(50) == evidence
     with pytest.raises(ValueError, match="filas de entrenamiento"):
         loaded.log_evidence()
-    with pytest.raises(ValueError, match="nombres"):
-        loaded.predict(table[["b", "a"]])
+    np.testing.assert_allclose(loaded.predict_proba(table[["b", "a"]]), model.predict_proba(table))
+
+
+def test_an_open_file_gets_the_same_model_and_stays_open(machine, path, tmp_path):
+    with (tmp_path / "abierto").open("wb") as file:
+        machine.save_model(file)
+        assert not file.closed
+    with np.load(tmp_path / "abierto") as ours, np.load(path) as theirs:
+        np.testing.assert_equal(dict(ours), dict(theirs))
+    with pytest.raises(TypeError, match="modo binario"):
+        machine.save_model(io.StringIO())
 
 
 def test_files_of_format_1_still_open():
@@ -87,8 +96,21 @@ def test_files_of_format_1_still_open():
         np.testing.assert_allclose(machine.reconstruct(rows)["monto"], expected[encoding]["monto"], rtol=1e-5)
         assert machine.generate_samples(3, 2).dtypes.equals(rows.dtypes) and machine.history_["metric_epochs"] == [5]
     network = BayesianNeuralNetwork.load_model(SAVED / "v1_red.npz")
-    np.testing.assert_allclose(network.predict_proba(rows[["edad", "monto"]]), expected["red"])
+    np.testing.assert_allclose(network.predict_proba(rows[["monto", "edad"]]), expected["red"])
     assert network.classes_.tolist() == ["no", "sí"] and network.log_evidence(100).value == expected["evidencia"]
+
+
+@pytest.mark.parametrize("name", ["v1_rbm_tipos", "v1_rbm_esquema"])
+def test_files_with_every_type_give_what_they_gave(name):
+    """El primero es de la versión 0.1.0, con un identificador y un nivel sin filas; el segundo trae ``schema``."""
+    expected = json.loads((SAVED / f"{name}.json").read_text(encoding="utf-8"))
+    machine = RestrictedBoltzmannMachine.load_model(SAVED / f"{name}.npz")
+    machine.save_model(file := io.BytesIO())
+    for model in (machine, RestrictedBoltzmannMachine.load_model(file)):
+        rows = model.generate_samples(6, 2)
+        assert rows.astype({"saldo": float}).to_csv(index=False, float_format="%.4f").splitlines() == expected["rows"]
+        assert rows["nivel"].cat.categories.tolist() == expected["categories"]
+        np.testing.assert_allclose(model.free_energy(rows.iloc[:, ::-1]), expected["free_energy"], rtol=1e-5)
 
 
 def test_truncated_or_corrupted_files_never_load_wrong(path, machine):

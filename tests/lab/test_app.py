@@ -112,7 +112,7 @@ def test_the_shipped_label_stays_out_of_the_features():
 
 
 def test_too_many_categories_are_refused_before_training():
-    rows = "".join(f"a{i % 600};b{i % 601}\n" for i in range(700))
+    rows = "".join(f"a{i % 600};b{i % 601}\n" for i in range(1300))
     assert "1201 categorías" in notices(train(go(with_file(f"x;y\n{rows}".encode()), "RBM")), "error")
 
 
@@ -131,6 +131,16 @@ def test_opening_models(windows_file, portfolio, tmp_path):
     assert n_figures(app.run()) == 4  # el anterior sigue ahí
     assert "nombres de sus columnas" in notices(upload(app, saved(portfolio[["edad"]].to_numpy())), "error")
     assert "no tiene: «años»" in notices(upload(app, saved(pd.DataFrame({"años": portfolio["edad"]}))), "error")
+
+
+def test_a_model_reads_a_file_whose_codes_and_names_changed_type():
+    model = RestrictedBoltzmannMachine(n_hidden=2, n_epochs=1)
+    model.fit(pd.DataFrame({"cp": ["08001", "11001"] * 10, 2024: [1, 2] * 10}), verbose=False)
+    model.save_model(file := io.BytesIO())
+    app = with_file(("a;b;c;2024;cp\n" + "0;0;0;1;8001\n0;0;0;2;11001\n" * 10).encode())
+    app = press(upload(go(app, "RBM"), file.getvalue()), "Generar")
+    assert n_figures(app) == 5 and not notices(app, "warning")
+    assert app.get("plotly_chart")[-1].proto.spec.count('"08001"') == 2
 
 
 def test_the_network_takes_text_and_missing_values(windows_file):

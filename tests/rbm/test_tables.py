@@ -73,7 +73,8 @@ def test_encoding_then_decoding_keeps_the_distribution(seed):
 def test_edges_come_from_training_rows_and_levels_from_all():
     values = np.append(np.linspace(0, 1, 50), [1e9, np.nan])
     column = learn_coding(Column.of(pd.Series(values)), values, np.arange(50), minmax=False)
-    assert column.bounds == [0, 1] and np.max(column.quantiles) <= 1 and column.missing
+    assert column.bounds == pytest.approx([2 / 49, 47 / 49])  # las medias de las cinco filas de cada extremo
+    assert np.max(column.quantiles) <= 1 and column.missing
 
 
 @pytest.mark.parametrize("seed", range(5))
@@ -186,10 +187,11 @@ def test_grey_values_have_no_likelihood(mixed_table):
 def test_reconstruction_error_and_baseline_follow_their_definition(mixed_table, encoding):
     table = mixed_table[["importe", "hijos"]].astype(float)
     machine = fitted(table, 0, encoding=encoding)
-    span = table.max() - table.min()
-    expected = [
-        np.nanmean(((table - guess) / span).to_numpy() ** 2) for guess in (machine.reconstruct(table), table.mean())
-    ]
+    low, high = np.transpose([coding.bounds for coding in machine.encoder_.codings])
+    assert (table < low).sum().max() < 5 and (table > high).sum().max() < 5
+    clipped = table.clip(low, high)
+    guesses = machine.reconstruct(table), clipped.mean()
+    expected = [np.nanmean(((clipped - guess) / (high - low)).to_numpy() ** 2) for guess in guesses]
     assert machine.reconstruction_error(table) == pytest.approx(expected)
     assert machine.history_["reconstruction_error"][-1] == pytest.approx(expected[0], rel=1e-4)
     assert machine.sparsity(table) == np.mean(machine.transform(table) < 0.1)
