@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 
 from rbmlib.rbm.bins import QUANTILE_LEVELS, quantile_edges, rounded_range, summarize
-from rbmlib.rbm.groups import indicators
 from rbmlib.tables.schema import Column
 
 
@@ -34,10 +33,11 @@ class Coding:
 
     def encode(self, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Las unidades, de forma (filas, unidades), y qué filas tienen un valor que ``fit`` no vio."""
-        codes = np.where(pd.isna(values), self.n_known if self.missing else -1, self.codes(values))
-        units = indicators(codes, self.n_levels[0]).astype(np.float32)
+        codes = np.where(values != values, self.n_known if self.missing else -1, self.codes(values))
         if self.n_levels == [2]:  # aquí «apagada» ya significa un nivel: lo neutro es quedarse a medias
-            units[codes < 0] = 0.5
+            return np.array([[0], [1], [0.5]], np.float32)[codes], codes < 0
+        units = np.zeros((len(codes), self.n_levels[0]), np.float32)
+        units[np.arange(len(codes)), codes] = codes >= 0
         return units, codes < 0
 
     def shares(self, units: np.ndarray) -> np.ndarray:

@@ -1,7 +1,7 @@
 """De una tabla a unidades visibles, y de vuelta a sus unidades y tipos originales."""
 
 import warnings
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -64,11 +64,10 @@ class Encoder:
         """La misma codificación, con esos nombres de columna."""
         return replace(self, schema=self.schema.renamed(feature_names))
 
-    def blocks(self, X: Any) -> Iterator[pd.DataFrame]:
-        """Las filas de X, por partes: mil categorías no deben ocupar mil veces lo que ocupa su columna."""
-        table = self.schema.align(X)
+    def blocks(self, table: pd.DataFrame) -> list[pd.DataFrame]:
+        """Las filas, por partes: mil categorías no deben ocupar mil veces lo que ocupa su columna."""
         size = max(max(UNITS_AT_ONCE, table.size) // len(self.groups.owner), 1)
-        return (table.iloc[start : start + size] for start in range(0, len(table), size))
+        return [table] if len(table) <= size else [table.iloc[i : i + size] for i in range(0, len(table), size)]
 
     def encode(self, table: pd.DataFrame, strict: bool = False) -> np.ndarray:
         """Las unidades de un DataFrame con las columnas de ``fit``: forma (filas, visibles).

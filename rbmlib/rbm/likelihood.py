@@ -89,7 +89,8 @@ def pseudo_log_likelihood(rbm: RBM, v: np.ndarray, rng: np.random.Generator | No
         levels, W, a = indicators(np.arange(n), n).astype(field.dtype), rbm.W[units], rbm.a[units]
         level_fields, level_biases = (levels @ W)[:, None], (levels @ a)[:, None]
         size = max(1, VALUES_AT_ONCE // (n * rbm.n_hidden))
-        for block in np.split(rows, range(size, len(rows), size)):
+        for start in range(0, len(rows), size):
+            block = rows[start : start + size]
             own = v[block, units]
             total[block] += _log_conditional(field[block], level_fields - own @ W, level_biases - own @ a)
     return total if chosen is None else len(slices) * total

@@ -159,7 +159,7 @@ class RestrictedBoltzmannMachine:
 
     def transform(self, X: Any) -> np.ndarray:
         """p(hⱼ = 1 dado v) para cada fila: forma (filas, ocultas)."""
-        return np.concatenate([self.model_.hidden_probabilities(v) for v in self._units(X)])
+        return np.concatenate([self.model_.hidden_probabilities(v) for v in self._units(self._align(X))])
 
     def reconstruct(self, X: Any) -> Any:
         """X tras pasar por la capa oculta, sin azar: el valor esperado de cada número y la moda de cada texto."""
@@ -207,7 +207,7 @@ class RestrictedBoltzmannMachine:
 
     def free_energy(self, X: Any) -> np.ndarray:
         """F(v) de cada fila codificada, en nats. Cuanto más baja, más probable es la fila."""
-        return np.concatenate([self.model_.free_energy(v) for v in self._units(X, strict=True)])
+        return np.concatenate([self.model_.free_energy(v) for v in self._units(self._align(X), strict=True)])
 
     def log_partition(self) -> Estimate:
         """log Z, como ``Estimate``. Es exacto si una capa tiene hasta 2²⁰ estados; si no, se usa el recocido."""
@@ -223,7 +223,7 @@ class RestrictedBoltzmannMachine:
     def log_likelihood(self, X: Any) -> np.ndarray:
         """log p(v) = −F(v) − log Z de cada fila codificada, en nats."""
         energies = []
-        for v in self._units(X, strict=True):
+        for v in self._units(self._align(X), strict=True):
             if not np.isin(v, (0, 1)).all():
                 raise ValueError(
                     "Con encoding='minmax', los valores intermedios no tienen una verosimilitud normalizada. "
@@ -264,8 +264,7 @@ class RestrictedBoltzmannMachine:
         validation.check_fitted(self, "model_")
         return self.encoder_.schema.align(X)
 
-    def _units(self, X: Any, strict: bool = False) -> Iterator[np.ndarray]:
-        table = self._align(X)
+    def _units(self, table: pd.DataFrame, strict: bool = False) -> Iterator[np.ndarray]:
         return (self.encoder_.encode(block, strict) for block in self.encoder_.blocks(table))
 
     def _check_settings(self, validation_split: float) -> None:

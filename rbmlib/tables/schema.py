@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from numbers import Real
 from typing import Any, Literal, Self
 
@@ -106,13 +107,13 @@ class Schema:
     @classmethod
     def of(cls, table: pd.DataFrame, named: bool = True) -> Self:
         """Describe todas las columnas, sirvan o no."""
+        names = table.columns.tolist()
         if is_binary(table):  # como los píxeles de una imagen, que serían muchos para mirarlos uno a uno
-            columns = [Column(None, "number", dtype, [0.0, 1.0], 1.0) for dtype in table.dtypes]
-        else:
-            columns = [Column.of(cells) for _, cells in table.items()]
-        return cls(_with_names(columns, table.columns.tolist()), named)
+            pairs = zip(names, table.dtypes, strict=True)
+            return cls([Column(name, "number", dtype, [0.0, 1.0], 1.0) for name, dtype in pairs], named)
+        return cls(_with_names([Column.of(cells) for _, cells in table.items()], names), named)
 
-    @property
+    @cached_property
     def names(self) -> list[Any]:
         """El nombre de cada columna, o su posición."""
         return [column.name for column in self.columns]

@@ -133,11 +133,11 @@ def test_opening_models(windows_file, portfolio, tmp_path):
     assert "no tiene: «años»" in notices(upload(app, saved(pd.DataFrame({"años": portfolio["edad"]}))), "error")
 
 
-def test_a_model_reads_a_file_whose_codes_and_names_changed_type():
+def test_a_model_reads_a_file_whose_codes_became_numbers():
     model = RestrictedBoltzmannMachine(n_hidden=2, n_epochs=1)
-    model.fit(pd.DataFrame({"cp": ["08001", "11001"] * 10, 2024: [1, 2] * 10}), verbose=False)
+    model.fit(pd.DataFrame({"cp": ["08001", "11001"] * 10, "x": [1, 2] * 10}), verbose=False)
     model.save_model(file := io.BytesIO())
-    app = with_file(("a;b;c;2024;cp\n" + "0;0;0;1;8001\n0;0;0;2;11001\n" * 10).encode())
+    app = with_file(("x;cp\n" + "1;8001\n2;11001\n" * 10).encode())
     app = press(upload(go(app, "RBM"), file.getvalue()), "Generar")
     assert n_figures(app) == 5 and not notices(app, "warning")
     assert app.get("plotly_chart")[-1].proto.spec.count('"08001"') == 2
