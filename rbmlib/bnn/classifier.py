@@ -32,6 +32,8 @@ MAX_INPUT = 1e15  # el gradiente usa float32, donde el cuadrado de un número ma
 class BayesianNeuralNetwork(ClassifierMixin, BaseEstimator):
     """Una red de una capa oculta que predice promediando sobre la posterior de sus pesos (capítulos 9 a 11).
 
+    Las entradas son números, sin faltantes. Las columnas de un DataFrame se buscan por su nombre.
+
     Parámetros
     ----------
     n_hidden

@@ -37,8 +37,8 @@ def choose_columns(dataset: Dataset) -> Dataset | None:
     for name, reason in dataset.excluded.items():
         st.text(f"«{name}» queda fuera porque {reason}.")
     st.caption(
-        "Las fechas y los identificadores no ayudan con una fila nueva, y se descartan. Un identificador "
-        "numérico con saltos, como una cédula, parece una cantidad: quítalo tú."
+        "Las fechas y los identificadores no ayudan con una fila nueva, y se descartan. Una cédula parece "
+        "una cantidad, y el nombre de un cliente con varias filas, una categoría: quítalos tú."
     )
     st.dataframe(dataset.describe(), hide_index=True, height=38 + 35 * min(dataset.table.shape[1], 15))
     if not chosen:

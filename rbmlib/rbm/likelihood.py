@@ -17,7 +17,7 @@ from rbmlib.rbm.groups import Groups, indicators
 from rbmlib.rbm.model import RBM
 
 STATES_AT_ONCE = 2**12
-VALUES_AT_ONCE = 2**22
+VALUES_AT_ONCE = 2**20
 
 
 def n_exact_terms(rbm: RBM) -> int:

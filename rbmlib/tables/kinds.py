@@ -67,7 +67,8 @@ def _flaw_of_numbers(present: pd.Series) -> Flaw | None:
     if integers and max(int(present.max()), -int(present.min())) > LARGEST_WHOLE:
         return Flaw("identifier", "tiene enteros demasiado largos para ser cantidades: si son códigos, pásalos a texto")
     distinct = pd.unique(present.to_numpy(dtype=float))
-    distinct = distinct[np.isfinite(distinct)]
+    if np.isinf(distinct).any():
+        return Flaw("unreadable", "tiene valores infinitos")
     if flaw := date_in_digits(present.name, distinct):
         return flaw
     crowded = len(distinct) > FEW_VALUES and len(distinct) >= 0.9 * max(len(present), np.ptp(distinct) + 1)

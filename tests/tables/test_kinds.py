@@ -97,6 +97,10 @@ def test_amounts_and_codes_in_the_range_of_dates_pass(seed):
     assert flaw([1_012_000, 1_022_000] * 9) is None and flaw([110111, 110221, 200001, 50001] * 9) is None
 
 
+def test_an_infinite_value_spoils_only_its_column():
+    assert flaw([1, np.inf, 2]) == "unreadable"
+
+
 def test_the_shipped_tables_have_no_flaw():
     for table in (load_credit(), simulate_mortgages(2000), load_credit()[:20], simulate_mortgages(20)):
         assert not any(find_flaw(cells) for _, cells in table.items())
