@@ -97,13 +97,13 @@ class Encoder:
 
     def estimate(self, probabilities: Iterable[np.ndarray], index: pd.Index) -> Any:
         """Filas con el valor esperado de cada número y la moda de cada texto. Las probabilidades llegan por partes."""
-        parts = [
-            [x.estimate(p) for x, p in zip(self.codings, self._split(part), strict=True)] for part in probabilities
-        ]
-        pairs = zip(self.schema.columns, map(np.concatenate, zip(*parts, strict=True)), strict=True)
-        return self._assemble(
-            [pd.Series(x, index) if column.numeric else column.write(x, index) for column, x in pairs]
-        )
+        estimates: list[list[np.ndarray]] = [[] for _ in self.codings]
+        for block in probabilities:
+            for found, coding, p in zip(estimates, self.codings, self._split(block), strict=True):
+                found.append(coding.estimate(p))
+        pairs = zip(self.schema.columns, map(np.concatenate, estimates), strict=True)
+        columns = [pd.Series(x, index) if column.numeric else column.write(x, index) for column, x in pairs]
+        return self._assemble(columns)
 
     def targets(self, table: pd.DataFrame) -> np.ndarray:
         """Los números llevados a [0, 1] y los indicadores de los textos, con NaN donde falta la celda."""

@@ -162,7 +162,8 @@ class Schema:
     def read(self, X: Any) -> pd.DataFrame:
         """Las columnas de X en su orden, cada una leída con ``Column.read``."""
         table = self.align(X)
-        if is_matrix(table) and all(column.numeric and not column.levels for column in self.columns):
+        plain = is_matrix(table) and all(column.numeric and not column.levels for column in self.columns)
+        if plain and not np.isinf(table.to_numpy()).any():
             return table.astype(float)
         values = [column.read(cells) for column, (_, cells) in zip(self.columns, table.items(), strict=True)]
         return pd.concat([pd.Series(x, table.index, x.dtype) for x in values], axis=1).set_axis(table.columns, axis=1)

@@ -114,3 +114,25 @@ def test_upload_train_download_and_open_again(browser, address, portfolio, windo
     synthetic = read_table(download(second, "Descargar las filas"))
     assert len(synthetic) == 500 and set(synthetic["<b>nota</b> $x$"]) == {"=1+1", "<i>$a^$</i>"}
     assert all(address in url for url in requests)
+
+
+def test_controls_keep_their_values_across_pages(browser, address):
+    def go(name, landmark):
+        page.locator("[data-test-script-state=notRunning]").wait_for()
+        page.get_by_test_id("stSidebar").get_by_text(name, exact=True).click()
+        page.get_by_text(landmark).first.wait_for()
+
+    page = browser.new_page()
+    page.set_default_timeout(120_000)
+    page.goto(f"http://{address}")
+    page.get_by_text("Hipotecas simuladas").click()
+    page.get_by_text("Hipotecas simuladas: 3000 filas").wait_for()
+    go("RBM", "Pasos de Gibbs")
+    epochs = page.get_by_role("spinbutton", name="Épocas")
+    epochs.fill("7")
+    epochs.press("Enter")
+    go("Datos", "Hipotecas simuladas: 3000 filas")
+    expect(page.get_by_role("radio", name="Hipotecas simuladas")).to_be_checked()
+    go("RBM", "Pasos de Gibbs")
+    expect(epochs).to_have_value("7")
+    expect(page.get_by_role("spinbutton", name="Unidades ocultas")).to_have_value("50")

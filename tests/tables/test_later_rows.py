@@ -96,6 +96,13 @@ def test_text_in_a_numeric_column_is_refused_everywhere():
         BayesianRegularizedNetwork().fit(NUMBERS, text["importe"])
 
 
+def test_an_infinite_value_is_named_everywhere():
+    table = NUMBERS[["dti", "importe"]]
+    for reader in table_readers(table) + number_readers(table):
+        with pytest.raises(ValueError, match="«dti» tiene valores infinitos"):
+            reader(table.assign(dti=np.inf))
+
+
 @pytest.mark.parametrize(
     "names",
     [
