@@ -80,7 +80,7 @@ def _synthetic_rows(model: RestrictedBoltzmannMachine, real: pd.DataFrame) -> No
         pressed = st.button("Generar", type="primary")
     if pressed:
         with st.spinner("Generando filas…"):
-            state.put("synthetic", (model, pd.DataFrame(model.generate_samples(n_rows), columns=real.columns)))
+            state.put("synthetic", (model, pd.DataFrame(model.generate_samples(n_rows)).set_axis(real.columns, axis=1)))
     author, rows = state.get("synthetic", (None, None))
     if author is not model:
         return
@@ -90,5 +90,6 @@ def _synthetic_rows(model: RestrictedBoltzmannMachine, real: pd.DataFrame) -> No
             preview(table)
     table_button("Descargar las filas sintéticas", rows, "filas_sinteticas.xlsx")
     name = st.selectbox("Compara una columna", list(real.columns))
-    show(compare_column(real[name], rows[name]), "comparison")
+    column = model.encoder_.schema.columns[real.columns.get_loc(name)]
+    show(compare_column(*(pd.Series(column.read(table[name])) for table in (real, rows))), "comparison")
     how_to_read("Si el modelo aprendió esta columna, las dos distribuciones casi coinciden.", 7)

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from rbmlib.storage import MAX_BYTES
+from rbmlib.estimator.storage import MAX_BYTES
 
 NOTEBOOK = re.compile(r"(.*?)(?:\.ipynb)+(?:\.json|\.txt)?", re.IGNORECASE)  # algún navegador añade su extensión
 CLUTTER = re.compile(r"(^|/)(\.(?!\.?/)|__MACOSX/|Thumbs\.db$|desktop\.ini$)")

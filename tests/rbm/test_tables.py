@@ -7,7 +7,8 @@ import pandas as pd
 import pytest
 
 from rbmlib import RestrictedBoltzmannMachine
-from rbmlib.rbm.columns import learn_column
+from rbmlib.rbm.columns import learn_coding
+from rbmlib.tables.schema import Column
 
 ENCODINGS = pytest.mark.parametrize("encoding", ["auto", "minmax"])
 
@@ -57,7 +58,7 @@ def test_encoding_then_decoding_keeps_the_distribution(seed):
     values = rng.lognormal(5, rng.uniform(0.3, 2), 4000).round(2 * (seed % 2))
     mass, share = np.quantile(values, seed % 3 / 2, method="lower"), rng.uniform(0.25, 0.95)
     values[rng.random(4000) < share] = mass
-    column = learn_column(values, np.arange(4000), minmax=False)
+    column = learn_coding(Column.of(pd.Series(values)), values, np.arange(4000), minmax=False)
     units, unseen = column.encode(values)
     decoded = column.draw(units, units, rng)
     assert not unseen.any() and 2 <= column.n_levels[0] <= 10
@@ -71,8 +72,9 @@ def test_encoding_then_decoding_keeps_the_distribution(seed):
 
 def test_edges_come_from_training_rows_and_levels_from_all():
     values = np.append(np.linspace(0, 1, 50), [1e9, np.nan])
-    column = learn_column(values, np.arange(50), minmax=False)
-    assert column.bounds == [0, 1] and np.max(column.quantiles) <= 1 and column.missing
+    column = learn_coding(Column.of(pd.Series(values)), values, np.arange(50), minmax=False)
+    assert column.bounds == pytest.approx([2 / 49, 47 / 49])  # las medias de las cinco filas de cada extremo
+    assert np.max(column.quantiles) <= 1 and column.missing
 
 
 @pytest.mark.parametrize("seed", range(5))
@@ -185,10 +187,11 @@ def test_grey_values_have_no_likelihood(mixed_table):
 def test_reconstruction_error_and_baseline_follow_their_definition(mixed_table, encoding):
     table = mixed_table[["importe", "hijos"]].astype(float)
     machine = fitted(table, 0, encoding=encoding)
-    span = table.max() - table.min()
-    expected = [
-        np.nanmean(((table - guess) / span).to_numpy() ** 2) for guess in (machine.reconstruct(table), table.mean())
-    ]
+    low, high = np.transpose([coding.bounds for coding in machine.encoder_.codings])
+    assert (table < low).sum().max() < 5 and (table > high).sum().max() < 5
+    clipped = table.clip(low, high)
+    guesses = machine.reconstruct(table), clipped.mean()
+    expected = [np.nanmean(((clipped - guess) / (high - low)).to_numpy() ** 2) for guess in guesses]
     assert machine.reconstruction_error(table) == pytest.approx(expected)
     assert machine.history_["reconstruction_error"][-1] == pytest.approx(expected[0], rel=1e-4)
     assert machine.sparsity(table) == np.mean(machine.transform(table) < 0.1)
