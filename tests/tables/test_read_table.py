@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 import zipfile
 from datetime import datetime
 
@@ -12,7 +13,8 @@ from openpyxl import Workbook
 from pandas.testing import assert_frame_equal
 
 from rbmlib import read_table
-from rbmlib.datasets import TableError, cells, load_credit
+from rbmlib.datasets import TableError, load_credit
+from rbmlib.tables.reading import cells
 
 NAN = np.nan
 
@@ -21,17 +23,39 @@ def read(text, **options):
     return read_table(io.BytesIO(text.encode() if isinstance(text, str) else text), **options)
 
 
-def workbook(merge=None, **sheets):
+def workbook(merge=None, formats=(), hidden=(), **sheets):
     book, file = Workbook(), io.BytesIO()
     book.remove(book.active)
     for name, rows in sheets.items():
         sheet = book.create_sheet(name)
         for row in rows:
             sheet.append(row)
+        sheet.sheet_state = "hidden" if name in hidden else "visible"
+    for place in formats:
+        sheet[place].number_format = formats[place]
     if merge:
         sheet.merge_cells(merge)
     book.save(file)
     return file.getvalue()
+
+
+def packed(parts):
+    with zipfile.ZipFile(file := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in parts.items():
+            archive.writestr(name, content)
+    return file.getvalue()
+
+
+def edited(data, pattern, replacement):
+    """El libro, con un cambio en el XML de su primera hoja."""
+    archive, name = zipfile.ZipFile(io.BytesIO(data)), "xl/worksheets/sheet1.xml"
+    xml, n_changes = re.subn(pattern, replacement, archive.read(name).decode())
+    assert n_changes
+    return packed({part: archive.read(part) for part in archive.namelist()} | {name: xml})
+
+
+def prefixed(data):
+    return edited(edited(data, r"<(/?)(?=\w)", r"<\1x:"), "xmlns=", "xmlns:x=")
 
 
 def random_file(rng):
@@ -57,7 +81,7 @@ def random_file(rng):
             values = values / 100 if kind == "tasa" else values
         gaps = (rng.random(n) < 0.15) & (np.arange(n) > 0)
         table[name] = pd.Series(values).mask(gaps)
-        written[name] = np.where(gaps, pick("", "NA", "n/d", "Sin dato", "-", "#N/A"), texts).tolist()
+        written[name] = np.where(gaps, pick("", "NA", "#N/A", *["n/d", "Sin dato"] * (kind != "texto")), texts).tolist()
     pad, margin = pick("{}", " {} ", "{}\xa0"), pick([], [""])
     rows = [margin + [pad.format(x) for x in row] + margin for row in [written, *zip(*written.values(), strict=True)]]
     rows.insert(rng.integers(1, n), pick([], [""] * len(rows[0])))
@@ -96,6 +120,14 @@ def test_a_path_gives_the_same_values_and_types_as_a_clean_file(tmp_path):
         (["NA", "BI", "SS"], ["NA", "BI", "SS"]),
         (["NA", "SI", "NO"], [NAN, "SI", "NO"]),
         (["+", "-"], ["+", "-"]),
+        (["Nulo", "Vacío", "No aplica", "n/d", "Na", "-"], ["Nulo", "Vacío", "No aplica", "n/d", "Na", "-"]),
+        (["Alto", "NA", "NaN", "#N/D", "NULL"], ["Alto", NAN, NAN, NAN, NAN]),
+        (["N/E"] * 7 + ["s.d.", "No aplica", "2,5"], [NAN] * 9 + [2.5]),
+        (["08001", "n/d", "28001", "-"], ["08001", NAN, "28001", NAN]),
+        (["1.250,50 €", " - € ", " $ -   ", "—€"], [1250.5, 0, 0, 0]),
+        (["1", "1.1", "1.10", "1.50"], ["1", "1.1", "1.10", "1.50"]),
+        (["1.5", "1.50", "2"], [1.5, 1.5, 2]),
+        (["1.1", "1.10", "2.05"], [1.1, 1.1, 2.05]),
         (["Bogota\u0301", " La  Paz\x00"], ["Bogotá", "La Paz"]),
     ],
 )
@@ -110,9 +142,10 @@ def test_cells(written, values):
         ("monto\n1,5\n2,25", {"monto": [1.5, 2.25]}),
         ("a,b\n1,5\n2,25", {"a": [1, 2], "b": [5, 25]}),
         ("a,b\n1,x;y\n2,y;z", {"a": [1, 2], "b": ["x;y", "y;z"]}),
-        ("sep=;\na;b\n1,5;2\n-;-", {"a": [1.5], "b": [2]}),
-        ("a;b\n1.234;0,5", {"a": [1234], "b": [0.5]}),
-        ("a,b\r1.234,0.5", {"a": [1.234], "b": [0.5]}),
+        ("sep=;\na;b\n1,5;2\nNA;NA", {"a": [1.5, NAN], "b": [2, NAN]}),
+        ("a;b\nNulo;Vacío\nAlto;Lleno", {"a": ["Nulo", "Alto"], "b": ["Vacío", "Lleno"]}),
+        ('"","a","b"\n"1",NA,"x"\n"2",1e+05,NA', {"(sin nombre)": [1, 2], "a": [NAN, 1e5], "b": ["x", NAN]}),
+        ("BMI,<18\r21.5,0", {"BMI": [21.5], "<18": [0]}),
         (",a,b\n0,x,\n1,y,", {"(sin nombre)": [0, 1], "a": ["x", "y"], "b": [NAN, NAN]}),
         ("a;b\nTotal;1\nParcial;2\nTotal;3", {"a": ["Total", "Parcial", "Total"], "b": [1, 2, 3]}),
     ],
@@ -126,7 +159,12 @@ def test_layouts(text, expected):
     [
         ("Título\n\nx;y\n7;a\n1.234;b", r"«x», «1.234» \(fila 5\) es ambiguo", [[7, 1234], [7, 1.234]]),
         ("x;y\n980.000;0.5", r"«x», «980.000» \(fila 2\)", [[980000], [980]]),
-        ("x;y;z\n1.234;0.5;0,5", r"«x», «1.234» \(fila 2\)", [[1234], [1.234]]),
+        ("x;y\n4.711;0,5", r"«x», «4.711» \(fila 2\)", [[4711], [4.711], [4711], [4.711]]),
+        ("y,x\n4.6097,125.751", r"«x», «125.751» \(fila 2\)", [[125751], [125.751]]),
+        ("x;y\n$ 1,234;2,5", r"«x», «\$ 1,234» \(fila 2\)", [[1.234], [1234]]),
+        ("x;y\n -  ;a\n -  ;b\n2,5;c", r"«x».*«-» \(fila 2\)", [[NAN, NAN, 2.5], ["-", "-", "2,5"], [0, 0, 2.5]]),
+        ("x;y\n" + "pte.;a\n" * 5 + "1;b\n2;c", r"«x».*«pte.» \(fila 2\)", [[NAN] * 5 + [1, 2]]),
+        ("x;y\nkg;\n1;a", r"«kg» \(fila 2\)", [[NAN, 1], ["kg", "1"], [0, 1], [1]]),
         ("x;y\n1;a\n2;b\nunos 3;c", r"«x» es numérica.*«unos 3» \(fila 4\)", [[1, 2, NAN], ["1", "2", "unos 3"]]),
         ("x;y\n1;a\n1'234;b", r"«1'234» \(fila 3\)", [[1, NAN], ["1", "1'234"]]),
         ("x;y\n1;a\n1e999;b", r"«1e999» \(fila 3\)", [[1, NAN], ["1", "1e999"]]),
@@ -140,6 +178,8 @@ def test_layouts(text, expected):
         ("x;2024\n1;5", "fila 1 no parece un encabezado", [[1]]),
         ("Datos;Datos\nx;y\n1;2", "«Datos» está repetido", [[1]]),
         (workbook(uno=[["x", "y"], [1, 2]], dos=[["x", "y"], [3, 4]]), "varias hojas", [[1], [3]]),
+        (workbook(resumen=[["x", "n"], [9, 2]], datos=[["x"], [4], [5]]), "varias hojas", [[9], [4, 5]]),
+        (workbook(resumen=[["x", "n"], [9, 2]], datos=[["x"], ["a"], ["b"]]), "varias hojas", [[9], ["a", "b"]]),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
@@ -147,6 +187,7 @@ def test_a_doubt_is_named_and_each_offered_fix_settles_it(text, message, outcome
     with pytest.raises(TableError, match=message) as caught:
         read(text)
     assert len(caught.value.fixes) >= len(outcomes)
+    assert not any(read(text, **fix).empty for fix in caught.value.fixes.values())
     for fix, outcome in zip(caught.value.fixes.values(), outcomes, strict=False):
         assert all(f"{name}={value!r}" in str(caught.value) for name, value in fix.items())
         assert_frame_equal(read(text, **fix)[["x"]], pd.DataFrame({"x": outcome}))
@@ -157,6 +198,52 @@ def test_missing_words_can_be_limited_to_one_column():
     table = read(text, missing={"x": ["pendiente", -99]})
     assert table.isna().sum().tolist() == [2, 0]
     assert read(text, missing="pendiente").isna().sum().tolist() == [1, 1]
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "mac-roman", "cp850"])
+def test_accents_survive_in_each_encoding(encoding):
+    table = pd.DataFrame({"año": range(2000, 2040), "país": ["Perú", "México", "España", "Panamá"] * 10})
+    assert_frame_equal(read(table.to_csv(index=False).encode(encoding)), table)
+
+
+@pytest.mark.parametrize("word", ["Bogotá", "España", "Sí", "año", "Unión libre", "PEQUEÑA"])
+def test_one_accented_word_among_many_digits_survives_in_a_windows_file(word):
+    table = pd.DataFrame({"saldo": range(10**6, 10**6 + 3000), "tipo": ["Otro"] * 2900 + [word] * 100})
+    assert_frame_equal(read(table.to_csv(index=False).encode("cp1252")), table)
+
+
+def test_items_stay_distinct_beside_thousands():
+    table = read("apartado;monto\n3.1;640.000\n3.10;12.345", decimal=",")
+    assert table.to_dict("list") == {"apartado": ["3.1", "3.10"], "monto": [640000, 12345]}
+
+
+@pytest.mark.parametrize(
+    ("number_format", "values"),
+    [
+        ("00000", ["08001", "28001"]),
+        ("[$-C0A]00000;@", ["08001", "28001"]),
+        ("000\\-000", ["008-001", "028-001"]),
+        ('"CP "00000', ["CP 08001", "CP 28001"]),
+        ("0####", ["08001", "28001"]),
+        *((plain, [8001, 28001]) for plain in ["0", "0.00", "#,##0", "00.0", "0%", "0E+00", "# ##0", '0 "kg"']),
+    ],
+)
+def test_a_format_that_pads_with_zeros_makes_a_code(number_format, values):
+    data = workbook(formats=dict.fromkeys(["A2", "A3"], number_format), datos=[["x"], [8001], [28001]])
+    assert read(data)["x"].tolist() == values
+
+
+def test_formatted_empty_cells_and_hidden_sheets_are_not_data():
+    formats = dict.fromkeys(["XFD1048576", "XFD2"], "0.00")
+    data = workbook(formats=formats, hidden=["listas"], listas=[["y"], [7], [8], [9]], datos=[["x"], [1], [2]])
+    assert read(data).to_dict("list") == {"x": [1, 2]}
+    assert read(data, sheet="listas").to_dict("list") == {"y": [7, 8, 9]}
+
+
+def test_an_xml_prefix_changes_nothing():
+    data = workbook("A2:A3", datos=[["zona", "x"], ["sur", 1], [None, "=B2*5"]])
+    data = prefixed(edited(data, "<v ?/>|<v></v>", "<v>5</v>"))
+    assert read(data).to_dict("list") == {"zona": ["sur", "sur"], "x": [1, 5]}
 
 
 def test_a_workbook_keeps_its_numbers_dates_and_merged_cells():
@@ -171,10 +258,23 @@ def test_a_workbook_keeps_its_numbers_dates_and_merged_cells():
     [
         ("", {}, "vacío"),
         ("a;b\n", {}, "No hay datos"),
-        ("a;b\n-;-", {}, "faltan todos"),
+        ("a;b\nNA;NA", {}, "faltan todos"),
         ('a;b\n1;"x\n2;y', {}, "comillas"),
         (b"\xd0\xcf\x11\xe0 libro", {}, "xls antiguo"),
         (b"PK\x03\x04 cortado", {}, "dañado"),
+        (b"%PDF-1.7\n1 0 obj\nendobj", {}, "es un PDF"),
+        (b"\x89PNG\r\n\x1a\n", {}, "una imagen"),
+        (b"\xff\xd8\xff\xe0\x00\x10JFIF", {}, "una imagen"),
+        ("\ufeff<table>\n<tr><td>1</td></tr>\n</table>", {}, "HTML"),
+        ("<?xml version='1.0'?>\n<a/>".encode("utf-16"), {}, "XML"),
+        ('[\n {"a": 1},\n {"a": 2}\n]', {}, "JSON"),
+        (packed({"word/document.xml": "<a/>"}), {}, "Word"),
+        (packed({"content.xml": "<a/>"}), {}, r"\.ods"),
+        (packed({"datos.csv": "a\n1"}), {}, "un zip"),
+        (np.random.default_rng(0).bytes(5000), {}, "binario"),
+        (workbook(uno=[], dos=[]), {}, "vacío"),
+        (prefixed(workbook(datos=[["a", "b"], [1, "=A2*2"]])), {}, "celda B2 no está calculada"),
+        (edited(workbook(datos=[["a"], ["=1+1"]]), "<v ?/>|<v></v>", "<v>0</v>"), {}, "celda A2 no está calculada"),
         (bytes(range(256)) * 4 + b"\x81", {}, "no es un xlsx ni un texto"),
         ("a;b\n1;2".encode("utf-16-le"), {}, "no es un xlsx ni un texto"),
         (workbook(datos=[["a", "b"], [1, "=A2*2"]]), {}, "celda B2 no está calculada"),
@@ -205,7 +305,5 @@ def test_limits(tmp_path, monkeypatch):
     with pytest.raises(TableError, match="millones de celdas"):
         read(";" * 10_000 + "a\n" + "1;2\n" * 6000)
     monkeypatch.setattr(cells, "MAX_BYTES", 10**6)
-    with zipfile.ZipFile(packed := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
-        archive.writestr("hoja.xml", bytes(2 * 10**6))
     with pytest.raises(TableError, match="1 MB"):
-        read(packed.getvalue())
+        read(packed({"hoja.xml": bytes(2 * 10**6)}))

@@ -1,7 +1,6 @@
 """Lee la tabla de un usuario tal como la guardó."""
 
 from collections.abc import Collection, Mapping
-from numbers import Integral
 from typing import Any
 
 import pandas as pd
@@ -9,9 +8,10 @@ import pandas as pd
 from rbmlib.datasets.errors import TableError, quoted
 from rbmlib.estimator.storage import Source
 from rbmlib.estimator.validation import check_choice, check_count
-from rbmlib.tables.reading.cells import read_rows
-from rbmlib.tables.reading.column_types import NumericColumn, as_text, blank_missing
-from rbmlib.tables.reading.layout import check_no_footer, find_table
+from rbmlib.tables.reading.cells import read_bytes, text_rows
+from rbmlib.tables.reading.column_types import Column
+from rbmlib.tables.reading.layout import find_table
+from rbmlib.tables.reading.totals import check_no_totals
 
 
 def read_table(
@@ -19,9 +19,11 @@ def read_table(
     *,
     decimal: str | Mapping[str, str] | None = None,
     missing: Collection[str] | Mapping[str, Collection[str]] = (),
+    zeros: Collection[str] | Mapping[str, Collection[str]] = (),
     text_columns: Collection[str] = (),
     header_row: int | None = None,
     skip_rows: Collection[int] = (),
+    keep_rows: Collection[int] = (),
     sheet: str | None = None,
 ) -> pd.DataFrame:
     """Lee un CSV, un TSV o un xlsx de hasta 200 MB. Cada columna queda como números o como texto.
@@ -35,63 +37,45 @@ def read_table(
         Una ruta, o un archivo abierto en modo binario.
     decimal
         ``","`` o ``"."``: la marca decimal de las columnas ambiguas. Un diccionario la da por columna.
-    missing
-        Más textos que significan que falta el dato. Un diccionario los da por columna.
+    missing, zeros
+        Textos que significan que falta el dato, y que vale cero. Un diccionario los da por columna.
     text_columns
         Columnas que se leen al pie de la letra: en ellas solo falta la celda vacía.
-    header_row
-        La fila con los nombres de las columnas.
-    skip_rows
-        Filas que se omiten.
-    sheet
-        El nombre de la hoja de un xlsx.
-
-    Ejemplos
-    --------
-    >>> from io import BytesIO
-    >>> text = "Cartera\\n\\naño;saldo;tasa\\n"
-    >>> text += "2024;$ 3.772.000;12,5 %\\n2025;$ 980.000;n/d"
-    >>> read_table(BytesIO(text.encode("cp1252")))
-        año    saldo   tasa
-    0  2024  3772000  0.125
-    1  2025   980000    NaN
+    header_row, sheet
+        La fila con los nombres de las columnas, y el nombre de la hoja de un xlsx.
+    skip_rows, keep_rows
+        Filas que se omiten, y filas que son datos aunque parezcan totales.
     """
-    if header_row is not None:
-        check_count("header_row", header_row)
-    skipped, literal = set(_several(skip_rows)), _several(text_columns)
-    for number in skipped:
-        check_count("Cada fila de skip_rows", number)
+    skipped, kept, literal = set(_several(skip_rows)), set(_several(keep_rows)), _several(text_columns)
+    for number in [*skipped, *kept, *_several(header_row)]:
+        check_count("Un número de fila (header_row, skip_rows, keep_rows)", number)
     for mark in decimal.values() if isinstance(decimal, Mapping) else [decimal]:
         check_choice("decimal", mark, (",", ".", None))
 
-    rows, is_text = read_rows(source, sheet)
-    cells = find_table({n: row for n, row in rows.items() if n not in skipped}, header_row, ragged_is_error=is_text)
-    marks, words = _by_column(decimal, cells), _by_column(missing, cells)
-    for name in [*literal, *marks, *words]:
+    data = read_bytes(source)
+    if packed := data.startswith(b"PK\x03\x04"):
+        from rbmlib.tables.reading.workbook import workbook_rows  # openpyxl tarda en importarse
+    rows = workbook_rows(data, sheet) if packed else text_rows(data)
+    cells = find_table({n: row for n, row in rows.items() if n not in skipped}, header_row, ragged_is_error=not packed)
+    marks, gaps, noughts = (o if isinstance(o, Mapping) else dict.fromkeys(cells, o) for o in (decimal, missing, zeros))
+    for name in [*literal, *marks, *gaps, *noughts]:
         if name not in cells.columns:
             raise TableError(f"El archivo no tiene la columna {quoted(name)}.")
-    check_no_footer(cells, literal)
-
-    for name, raw in cells.items():
-        cells[name] = raw.mask(raw == "") if name in literal else blank_missing(raw, _markers(words.get(name, ())))
-    columns = cells.dropna(how="all")  # una fila de guiones también está vacía
-    if columns.empty:
-        raise TableError("No hay datos bajo el encabezado: faltan todos los valores.")
-    numeric = {name: NumericColumn.recognize(column) for name, column in columns.items() if name not in literal}
-    in_use = {mark for column in numeric.values() if column and (mark := column.own_mark())}
-    table = {
-        name: numbers.values(marks.get(name), in_use) if (numbers := numeric.get(name)) else as_text(column)
-        for name, column in columns.items()
+    columns = {
+        name: Column(raw, name in literal, marks.get(name), _markers(gaps.get(name)), _markers(noughts.get(name)))
+        for name, raw in cells.items()
     }
-    return pd.DataFrame(table).reset_index(drop=True)
+    table = pd.DataFrame({name: column.values for name, column in columns.items()})
+    check_no_totals(cells, table, {word for column in columns.values() for word in column.words}, kept)
+    for column in columns.values():
+        column.check(cells)
+    if table.isna().all(axis=None):
+        raise TableError("No hay datos bajo el encabezado: faltan todos los valores.")
+    return table.reset_index(drop=True)
 
 
 def _several(values: Any) -> list[Any]:
-    return [values] if isinstance(values, str | Integral) else list(values)
-
-
-def _by_column(option: Any, cells: pd.DataFrame) -> Mapping[str, Any]:
-    return option if isinstance(option, Mapping) else dict.fromkeys(cells.columns, option)
+    return [] if values is None else list(values) if pd.api.types.is_list_like(values) else [values]
 
 
 def _markers(values: Any) -> list[Any]:
