@@ -113,6 +113,7 @@ def test_a_path_gives_the_same_values_and_types_as_a_clean_file(tmp_path):
         (["3'772.000", "$ 15"], [3772000, 15]),
         (["(1.250,5)", "$ (3)", "−2", "7,5-", "-$ 4"], [-1250.5, -3, -2, -7.5, -4]),
         (["1,2E+05", ",5"], [120000, 0.5]),
+        (["2.021E+03", "1.500e-01"], [2021, 0.15]),
         (["12,5%", "0", "7 %"], [0.125, 0, 0.07]),
         (["08001", "28001", "28002"], ["08001", "28001", "28002"]),
         (["12345678901234567", "12345678901234568"], ["12345678901234567", "12345678901234568"]),
@@ -200,13 +201,13 @@ def test_missing_words_can_be_limited_to_one_column():
     assert read(text, missing="pendiente").isna().sum().tolist() == [1, 1]
 
 
-@pytest.mark.parametrize("encoding", ["cp1252", "mac-roman", "cp850"])
+@pytest.mark.parametrize("encoding", ["cp1252", "mac-roman", "cp850", "utf-8"])
 def test_accents_survive_in_each_encoding(encoding):
-    table = pd.DataFrame({"año": range(2000, 2040), "país": ["Perú", "México", "España", "Panamá"] * 10})
+    table = pd.DataFrame({"año1": range(2000, 2040), "país": ["Perú", "México", "España", "Panamá"] * 10})
     assert_frame_equal(read(table.to_csv(index=False).encode(encoding)), table)
 
 
-@pytest.mark.parametrize("word", ["Bogotá", "España", "Sí", "año", "Unión libre", "PEQUEÑA"])
+@pytest.mark.parametrize("word", ["Bogotá", "España", "Sí", "año", "Unión libre", "PEQUEÑA", "1º"])
 def test_one_accented_word_among_many_digits_survives_in_a_windows_file(word):
     table = pd.DataFrame({"saldo": range(10**6, 10**6 + 3000), "tipo": ["Otro"] * 2900 + [word] * 100})
     assert_frame_equal(read(table.to_csv(index=False).encode("cp1252")), table)

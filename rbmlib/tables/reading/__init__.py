@@ -47,17 +47,17 @@ def read_table(
         Filas que se omiten, y filas que son datos aunque parezcan totales.
     """
     skipped, kept, literal = set(_several(skip_rows)), set(_several(keep_rows)), _several(text_columns)
-    for number in [*skipped, *kept, *_several(header_row)]:
+    for number in [*skipped, *kept, 1 if header_row is None else header_row]:
         check_count("Un número de fila (header_row, skip_rows, keep_rows)", number)
     for mark in decimal.values() if isinstance(decimal, Mapping) else [decimal]:
         check_choice("decimal", mark, (",", ".", None))
 
-    data = read_bytes(source)
-    if packed := data.startswith(b"PK\x03\x04"):
+    if packed := (data := read_bytes(source)).startswith(b"PK\x03\x04"):
         from rbmlib.tables.reading.workbook import workbook_rows  # openpyxl tarda en importarse
     rows = workbook_rows(data, sheet) if packed else text_rows(data)
     cells = find_table({n: row for n, row in rows.items() if n not in skipped}, header_row, ragged_is_error=not packed)
-    marks, gaps, noughts = (o if isinstance(o, Mapping) else dict.fromkeys(cells, o) for o in (decimal, missing, zeros))
+    options: list[Any] = [decimal, missing, zeros]
+    marks, gaps, noughts = (given if isinstance(given, Mapping) else dict.fromkeys(cells, given) for given in options)
     for name in [*literal, *marks, *gaps, *noughts]:
         if name not in cells.columns:
             raise TableError(f"El archivo no tiene la columna {quoted(name)}.")
@@ -67,7 +67,7 @@ def read_table(
     }
     table = pd.DataFrame({name: column.values for name, column in columns.items()})
     check_no_totals(cells, table, {word for column in columns.values() for word in column.words}, kept)
-    for column in columns.values():
+    for column in sorted(columns.values(), key=lambda column: not column.strays):
         column.check(cells)
     if table.isna().all(axis=None):
         raise TableError("No hay datos bajo el encabezado: faltan todos los valores.")

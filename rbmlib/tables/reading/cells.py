@@ -21,8 +21,9 @@ SIGNATURES = {
     rb"\xd0\xcf\x11\xe0": "un .xls antiguo, un .doc o un libro con contraseña",
     rb"\x89PNG|\xd8\xff|GIF8[79]a": "una imagen",
     rb"(?i:<[!?]|<(html|head|meta|body|div|style|table)\b)|\{\\rtf": "un documento HTML, XML o RTF",
-    rb'[\[\s]*\{\s*"|\[\s*\[': "JSON",
+    rb'[\[\s]*\{\s*"|\[\s*[\["\n]': "JSON",
 }
+WORD = re.compile(rb"(?<![A-Za-z])[A-Za-z\x80-\xff]++(?!\d)|\d?[\x80-\xff]+\d?")  # nunca parte un carácter de UTF-8
 INVISIBLE = re.compile("[\x00-\x08\x0e-\x1f\u200b\ufeff]")
 SPACES = re.compile(r"[^\S\n]+")
 DECIMAL_COMMA = re.compile(r"\W*\d[\d.]*,\d+[ %€]*")
@@ -75,7 +76,7 @@ def text_rows(data: bytes) -> Rows:
         if re.match(rb"[\xef\xbb\xbf\xfe\xff\s]*(?:%b)" % signature, data[:200].replace(b"\0", b"")):
             raise not_a_table(kind)
     # chardet espera prosa: las cifras y las repeticiones de una tabla le hacen leer «Bogot·».
-    words = b" ".join(dict.fromkeys(re.findall(rb"[A-Za-z\x80-\xff]+", data)))
+    words = b" ".join(dict.fromkeys(WORD.findall(data)))
     encoding = chardet.detect(words, include_encodings=ENCODINGS, max_bytes=len(words) + 1)["encoding"]
     try:
         text = data.decode(encoding or "ascii")

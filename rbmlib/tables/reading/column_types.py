@@ -57,9 +57,9 @@ class Column:
         units = readings["unit"][readings[self.mark or ","] != 0]
         self._check_same("unidades", units if (units == "%").any() else units[units != ""])
         if not self.mark and len(doubtful := readings[readings[","] != readings["."]]):
+            place = f"En la columna {quoted(name)}, {self._place(doubtful.index[0])}"
             raise TableError(
-                f"En la columna {quoted(name)}, {self._place(doubtful.index[0])} es ambiguo: el separador puede ser "
-                "de miles o de decimales.",
+                f"{place} es ambiguo: el separador puede ser de miles o de decimales.",
                 {f"leer {doubtful[mark].iloc[0]:.12g}": {"decimal": {name: mark}} for mark in MARKS}
                 | {f"tomar {MARKS[mark]} como decimal en toda columna ambigua": {"decimal": mark} for mark in MARKS},
             )
@@ -67,11 +67,9 @@ class Column:
     def _check_same(self, what: str, kinds: pd.Series) -> None:
         if kinds.nunique() > 1:
             usual = kinds == kinds.value_counts(sort=False).idxmax()
-            raise TableError(
-                f"La columna {quoted(self.cells.name)} mezcla {what}: {self._place(usual.idxmax())} y "
-                f"{self._place(usual.idxmin())}. Escríbelos igual en el archivo.",
-                self._fixes(kinds.index[~usual].tolist()),
-            )
+            pair = f"{self._place(usual.idxmax())} y {self._place(usual.idxmin())}"
+            problem = f"La columna {quoted(self.cells.name)} mezcla {what}: {pair}. Escríbelos igual en el archivo."
+            raise TableError(problem, self._fixes(kinds.index[~usual].tolist()))
 
     def _fixes(self, odd: list[Cell], maybe_zero: bool = False) -> Fixes:
         name, listed = self.cells.name, ", ".join(map(quoted, odd))

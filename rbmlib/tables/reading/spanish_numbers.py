@@ -10,11 +10,10 @@ WRAPPED = re.compile(
 )
 ACCOUNTING_ZERO = re.compile(rf"(?:{CURRENCY}) ?-|- ?(?:{CURRENCY})")
 # Un cero inicial o más de 15 cifras seguidas delatan un código, que como número perdería cifras.
-DIGITS = [
-    re.compile(rf"(?:0|(?!0)\d{{1,15}}|(?!0)\d{{1,3}}(?:[{group} ]\d{{3}})+|(?=[{decimal}]))(?:[{decimal}]\d+)?")
-    for decimal, group in (",.", ".,")
-]
-PLAIN = [str.maketrans(",", ".", ". "), str.maketrans("", "", ", ")]
+DIGITS = {
+    group: re.compile(rf"(?:0|(?!0)\d{{1,15}}|(?!0)\d{{1,3}}(?:[{group} ]\d{{3}})+|(?=[{mark}]))(?:[{mark}]\d+)?")
+    for mark, group in (",.", ".,")
+}
 MILLIONS = re.compile(r"'(?=\d{3}([.,])\d{3})")  # el apóstrofo de 3'772.000
 SIGNS = str.maketrans("−–—’´", "---''")
 
@@ -25,11 +24,10 @@ def parse_number(cell: str | float) -> tuple[float, float, str] | None:
     >>> parse_number("1.234"), parse_number("(12,5 %)")
     ((1234.0, 1.234, ''), (-0.125, nan, '%'))
     """
-    if not isinstance(cell, str) or (cell.isdecimal() and DIGITS[0].fullmatch(cell)):
+    if not isinstance(cell, str) or (cell.isdecimal() and DIGITS["."].fullmatch(cell)):
         return float(cell), float(cell), ""
     text = cell.translate(SIGNS)
-    match = WRAPPED.fullmatch("-" + text[1:-1].strip() if text.startswith("(") and text.endswith(")") else text)
-    if not match:
+    if not (match := WRAPPED.fullmatch("-" + text[1:-1].strip() if text[:1] + text[-1:] == "()" else text)):
         return (0, 0, "") if ACCOUNTING_ZERO.fullmatch(text) else None
     sign, percent = "".join(filter(None, match.group("sign", "inner", "end"))), match["after"] == "%"
     if sign not in ("", "+", "-", "()") or (percent and match["before"]):
@@ -37,7 +35,9 @@ def parse_number(cell: str | float) -> tuple[float, float, str] | None:
     sign, exponent = sign.replace("()", "-"), int(match["exponent"] or 0) - 2 * percent
     digits = MILLIONS.sub(r"\1", match["digits"]) if "'" in text else match["digits"]
     comma, point = [
-        float(f"{sign}{digits.translate(plain)}e{exponent}") if pattern.fullmatch(digits) else nan
-        for pattern, plain in zip(DIGITS, PLAIN, strict=True)
+        float(f"{sign}{digits.replace(group, '').replace(' ', '').replace(',', '.')}e{exponent}")
+        if pattern.fullmatch(digits) and not (match["exponent"] and group in digits)
+        else nan
+        for group, pattern in DIGITS.items()
     ]
     return (comma, point, match["after"] or match["before"] or "") if abs(comma) < inf or abs(point) < inf else None

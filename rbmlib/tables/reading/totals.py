@@ -15,7 +15,8 @@ LABELLED, GAPPED, PLAIN = 1, 3, 10  # los bits de sorpresa que se exigen con un 
 
 def check_no_totals(cells: pd.DataFrame, table: pd.DataFrame, words: set[str], kept: set[int]) -> None:
     """Falla si las hay, fuera de ``kept``. ``table`` es la lectura de ``cells``, y ``words``, sus textos."""
-    if rows := sorted({*cells.index[_find(cells, table.select_dtypes("number").to_numpy(float), words)]} - kept):
+    numbers = table.select_dtypes("number").where(lambda x: x.abs() < 1e14).to_numpy(float)  # sin desbordes
+    if rows := sorted({*cells.index[_find(cells, numbers, words)]} - kept):
         name, cell = max(cells.loc[rows[0]].items(), key=lambda item: (item[1] in words, item[1] != ""))
         raise TableError(
             f"La fila {rows[0]} parece un total o una nota: dice {quoted(cell)} en la columna {quoted(name)}.",
@@ -37,11 +38,11 @@ def _find(cells: pd.DataFrame, numbers: np.ndarray, words: set[str]) -> np.ndarr
         sets += [(rows, PLAIN) for rows in [order == order[-1:], *map(_equal_to_a_run, numbers[order].T)]]
         for suspects, needed in sets:
             found[_summaries(numbers, order[~found[order]], suspects[~found[order]], needed)] = True
-    # Un rótulo único en un extremo basta, pues puede ser una media ponderada; en pocas filas, si abre la última.
     rest = np.flatnonzero(~found)
-    unique = opening & (opening[rest].sum(axis=0) == 1)
-    for row in [*rest[:1], *rest[-1:]]:
-        found[row] = unique[row].any() if len(rest) > 10 else row == rest[-1] and unique[row, blank[row].argmin()]
+    for row in [*rest[:1], *rest[-1:]]:  # un rótulo único en un extremo basta: puede ser una media ponderada
+        for place in np.flatnonzero(opening[row] & (opening[rest].sum(axis=0) == 1)):
+            may_be_category = len(rest) <= 10 and cells.iat[row, place].lower() == "total"
+            found[row] |= not may_be_category or (row == rest[-1] and blank[row, :place].all())
     return found
 
 
@@ -53,8 +54,8 @@ def _equal_to_a_run(column: np.ndarray) -> np.ndarray:
 
 def _summaries(x: np.ndarray, rows: np.ndarray, suspects: np.ndarray, needed: int) -> list[int]:
     """Las sospechosas que resumen el bloque anterior, si juntas sorprenden demasiado para ser un azar."""
-    found, bits, start, marked = [], 0.0, 0, needed < PLAIN
-    for end in np.flatnonzero(suspects & (needed == LABELLED or suspects[-3:].any())):
+    found, bits, start, marked = list[int](), 0.0, 0, needed < PLAIN
+    for end in np.flatnonzero(suspects & (needed == LABELLED or suspects[-3:].any())).tolist():
         surprise = _surprise(x[rows[end]], x[rows[start:end]], marked) if end > start else np.array([marked])
         bits += surprise.sum() if end > start + 1 else -1  # repetir una fila no prueba nada
         if (surprise > 0).any():
@@ -67,10 +68,10 @@ def _summaries(x: np.ndarray, rows: np.ndarray, suspects: np.ndarray, needed: in
 def _surprise(row: np.ndarray, block: np.ndarray, marked: bool) -> np.ndarray:
     """Los bits de cada celda que es la suma del bloque o, en una fila marcada, su media; −1 las demás."""
     counts, block = (~np.isnan(block)).sum(axis=0).clip(1), np.nan_to_num(block)
-    steps = np.nan_to_num(np.vstack([block, row])).clip(-1e14, 1e14) * 1e4
+    steps = np.nan_to_num(np.vstack([block, row])) * 1e4
     unit, total, size = np.gcd.reduce(steps.round().astype(int)).clip(1) / 1e4, block.sum(axis=0), abs(row)
     slack = unit * np.sqrt(counts) / 2  # lo que explica el redondeo
     excess = (size / abs(block).max(axis=0).clip(unit) - 1).clip(0) * (size > 20)
     matches = [abs(row - total) < slack, marked & (abs(row - total / counts) < 0.6 * unit), np.isnan(row)]
-    bits = [np.log2(1 + size / slack / 2) + 3 * excess, np.log2((block.std(axis=0) / unit).clip(1)), 0]
+    bits = [np.log2((1 + size / slack).clip(2) / 2) + 3 * excess, np.log2((2 * block.std(axis=0) / unit).clip(1)), 0]
     return np.select(matches, bits, -1)

@@ -78,8 +78,7 @@ class _Sheet(WorkSheetParser):
         return number, [filled.get(place + 1, "") for place in range(max(filled, default=0))]
 
     def rows(self) -> Rows:
-        rows = collect(self.parse())
-        end = max(rows, default=0)
+        end = max(rows := collect(self.parse()), default=0)
         for area in self.merged_cells.mergeCell if self.merged_cells else ():  # su valor va en todas sus filas
             for value in rows.get(area.min_row, [])[area.min_col - 1 : area.min_col]:
                 for row in filter(None, map(rows.get, range(area.min_row + 1, min(area.max_row, end) + 1))):
