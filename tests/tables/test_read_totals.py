@@ -33,6 +33,7 @@ def flagged(text):
         ("año;zona;n|2023;a;5|2023;b;15|2023;Total;20", [4]),
         ("año;zona;n|2023;Promedio;20|2023;a;10|2023;b;20|2023;c;30", [2]),
         ("g;c;n|N;a;10|N;b;30|N;Promedio;20|S;c;40|S;d;60|S;Promedio;50", [4, 7]),
+        ("c;n|a;88,5|Total a;88,5|b;120|Total b;120", [3, 5]),
         ("n;zona|5;a|15;b|20;TOTALES:", [4]),
         ("zona;n;m|a;12;3|b;40;1|c;9;6|;61;10", [5]),
         ("saldo|120,5|33,1|870|41,25|1064,85", [6]),

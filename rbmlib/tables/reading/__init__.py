@@ -67,11 +67,11 @@ def read_table(
     }
     table = pd.DataFrame({name: column.values for name, column in columns.items()})
     check_no_totals(cells, table, {word for column in columns.values() for word in column.words}, kept)
-    for column in sorted(columns.values(), key=lambda column: not column.strays):
+    for column in sorted((c for c in columns.values() if not c.is_text), key=lambda c: not c.strays):
         column.check(cells)
     if table.isna().all(axis=None):
         raise TableError("No hay datos bajo el encabezado: faltan todos los valores.")
-    return table.reset_index(drop=True)
+    return table
 
 
 def _several(values: Any) -> list[Any]:

@@ -23,10 +23,9 @@ SIGNATURES = {
     rb"(?i:<[!?]|<(html|head|meta|body|div|style|table)\b)|\{\\rtf": "un documento HTML, XML o RTF",
     rb'[\[\s]*\{\s*"|\[\s*[\["\n]': "JSON",
 }
-WORD = re.compile(rb"(?<![A-Za-z])[A-Za-z\x80-\xff]++(?!\d)|\d?[\x80-\xff]+\d?")  # nunca parte un carácter de UTF-8
+WORD = re.compile(rb"\d[\x80-\xff]+\d|(?<![A-Za-z])[A-Za-z\x80-\xff]++(?!\d)|[\x80-\xff]+")  # no parte un carácter
 INVISIBLE = re.compile("[\x00-\x08\x0e-\x1f\u200b\ufeff]")
 SPACES = re.compile(r"[^\S\n]+")
-DECIMAL_COMMA = re.compile(r"\W*\d[\d.]*,\d+[ %€]*")
 
 Cell = str | float
 Rows = dict[int, list[Cell]]
@@ -75,9 +74,9 @@ def text_rows(data: bytes) -> Rows:
     for signature, kind in SIGNATURES.items():
         if re.match(rb"[\xef\xbb\xbf\xfe\xff\s]*(?:%b)" % signature, data[:200].replace(b"\0", b"")):
             raise not_a_table(kind)
-    # chardet espera prosa: las cifras y las repeticiones de una tabla le hacen leer «Bogot·».
-    words = b" ".join(dict.fromkeys(WORD.findall(data)))
-    encoding = chardet.detect(words, include_encodings=ENCODINGS, max_bytes=len(words) + 1)["encoding"]
+    # chardet espera prosa, y con la tabla entera lee «Bogot·»: recibe sus palabras y unas que delatan el idioma.
+    words = b" ".join([*dict.fromkeys(WORD.findall(data)), b"de la los que en el y para con"])
+    encoding = chardet.detect(words, include_encodings=ENCODINGS, max_bytes=len(words))["encoding"]
     try:
         text = data.decode(encoding or "ascii")
     except UnicodeError:
@@ -99,7 +98,7 @@ def _separator(text: str) -> str:
     lines = [line.replace(", ", " ") if ";" in line or "\t" in line else line for line in lines]  # comas de prosa
 
     def longest_run(separator: str) -> int:
-        if all(DECIMAL_COMMA.fullmatch(line) for line in lines if separator in line):
+        if all(re.fullmatch(r"\W*\d[\d.]*,\d+[ %€]*", line) for line in lines if separator in line):  # coma decimal
             return 0
         return max(sum(run) for _, run in groupby(separator in line for line in lines))
 

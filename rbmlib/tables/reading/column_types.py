@@ -2,7 +2,9 @@
 
 import re
 from collections import Counter
+from math import isnan
 
+import numpy as np
 import pandas as pd
 
 from rbmlib.datasets.errors import Fixes, TableError, quoted
@@ -22,10 +24,10 @@ class Column:
     """``values`` es la lectura de las celdas, y solo vale si ``check`` no falla."""
 
     def __init__(self, cells: pd.Series, literal: bool, decimal: str | None, missing: list, zeros: list) -> None:
-        self.cells = cells = cells.mask(cells.isin([""] if literal else ["", *missing]))
-        counts = Counter(cells.dropna().tolist())
+        self.cells, absent = cells, {""} if literal else {"", *missing}
+        counts = {cell: count for cell, count in Counter(cells.tolist()).items() if cell not in absent}
         numbers = {cell: number for cell in counts if (number := parse_number(0 if cell in zeros else cell))}
-        self.words = [cell for cell in counts if cell not in numbers]
+        self.numbers, self.words = numbers, [cell for cell in counts if cell not in numbers]
         self.strays = [word for word in self.words if not MISSING.fullmatch(word)]
         text = {word for word in self.strays if word.strip("-–—")}  # un guion es un cero o un faltante
         codes = _are_codes({*numbers, *text}, padded=bool(text))
@@ -35,41 +37,41 @@ class Column:
             nulls = set() if literal else {*self.words} - text if codes else NULLS
             if sum(len(word) == 2 and word.isupper() for word in text - {"SI", "SÍ", "NO"}) > 1:
                 nulls = nulls - {"NA"}  # entre otras siglas, es Navarra o Namibia
-            self.values = cells.mask(cells.isin(nulls)).map(str, na_action="ignore").infer_objects()
+            self.values: list | np.ndarray = self._replaced({cell: str(cell) for cell in counts if cell not in nulls})
             return
-        self.readings = pd.DataFrame(numbers.values(), pd.Index(numbers, object), [*MARKS, "unit"])
-        self.mark = next((mark for mark, other in (",.", ".,") if self.readings[other].isna().any()), decimal)
-        values = cells.map(self.readings[self.mark or ","]).astype(float)
-        self.values = values.astype("int64") if ((values % 1 == 0) & (values.abs() < 2**53)).all() else values
+        self.marks = {cell: "." if isnan(a) else "," for cell, (a, b, _) in numbers.items() if isnan(a + b)}
+        self.mark = next(iter(self.marks.values()), decimal)
+        values = np.array(self._replaced({cell: number[self.mark == "."] for cell, number in numbers.items()}), float)
+        self.values = values.astype("int64") if ((values % 1 == 0) & (abs(values) < 2**53)).all() else values
 
     def check(self, table: pd.DataFrame) -> None:
-        """Falla si la columna admite otra lectura."""
-        if self.is_text:
-            return
-        name, readings, first = self.cells.name, self.readings, int(table.index[0])
+        """Falla si una columna numérica admite otra lectura."""
+        name = self.cells.name
         if self.strays:
-            fixes = self._fixes(self.strays, maybe_zero=True)
+            fixes, first = self._fixes(self.strays, maybe_zero=True), int(table.index[0])
             if table.index[self.cells.isin(self.strays)].tolist() == [first]:
                 fixes |= {f"omitir la fila {first}, si es de unidades": {"skip_rows": [first]}, **header_fix(table)}
             stray = self._place(self.strays[0])
             raise TableError(f"La columna {quoted(name)} es numérica, pero {stray} no es un número.", fixes)
-        self._check_same("la coma y el punto decimales", readings[","].isna()[readings.isna().any(axis=1)])
-        units = readings["unit"][readings[self.mark or ","] != 0]
-        self._check_same("unidades", units if (units == "%").any() else units[units != ""])
-        if not self.mark and len(doubtful := readings[readings[","] != readings["."]]):
-            place = f"En la columna {quoted(name)}, {self._place(doubtful.index[0])}"
+        self._check_same("la coma y el punto decimales", self.marks)
+        units = {cell: unit for cell, (a, b, unit) in self.numbers.items() if 0 not in (a, b)}
+        self._check_same("unidades", units if "%" in units.values() else {c: unit for c, unit in units.items() if unit})
+        if not self.mark and (cell := next((cell for cell, (a, b, _) in self.numbers.items() if a != b), None)):
             raise TableError(
-                f"{place} es ambiguo: el separador puede ser de miles o de decimales.",
-                {f"leer {doubtful[mark].iloc[0]:.12g}": {"decimal": {name: mark}} for mark in MARKS}
+                f"En la columna {quoted(name)}, {self._place(cell)} es ambiguo: puede tener miles o decimales.",
+                {f"leer {self.numbers[cell][mark == '.']:.12g}": {"decimal": {name: mark}} for mark in MARKS}
                 | {f"tomar {MARKS[mark]} como decimal en toda columna ambigua": {"decimal": mark} for mark in MARKS},
             )
 
-    def _check_same(self, what: str, kinds: pd.Series) -> None:
-        if kinds.nunique() > 1:
-            usual = kinds == kinds.value_counts(sort=False).idxmax()
-            pair = f"{self._place(usual.idxmax())} y {self._place(usual.idxmin())}"
-            problem = f"La columna {quoted(self.cells.name)} mezcla {what}: {pair}. Escríbelos igual en el archivo."
-            raise TableError(problem, self._fixes(kinds.index[~usual].tolist()))
+    def _check_same(self, what: str, kinds: dict[Cell, str]) -> None:
+        if len(counts := Counter(kinds.values())) > 1:
+            usual = max(kinds, key=lambda cell: counts[kinds[cell]])
+            odd = [cell for cell in kinds if kinds[cell] != kinds[usual]]
+            problem = f"mezcla {what}: {self._place(usual)} y {self._place(odd[0])}. Escríbelos igual en el archivo."
+            raise TableError(f"La columna {quoted(self.cells.name)} {problem}", self._fixes(odd))
+
+    def _replaced(self, values: dict) -> list:
+        return [values.get(cell, np.nan) for cell in self.cells.tolist()]
 
     def _fixes(self, odd: list[Cell], maybe_zero: bool = False) -> Fixes:
         name, listed = self.cells.name, ", ".join(map(quoted, odd))

@@ -57,7 +57,7 @@ def _summaries(x: np.ndarray, rows: np.ndarray, suspects: np.ndarray, needed: in
     found, bits, start, marked = list[int](), 0.0, 0, needed < PLAIN
     for end in np.flatnonzero(suspects & (needed == LABELLED or suspects[-3:].any())).tolist():
         surprise = _surprise(x[rows[end]], x[rows[start:end]], marked) if end > start else np.array([marked])
-        bits += surprise.sum() if end > start + 1 else -1  # repetir una fila no prueba nada
+        bits += surprise.sum() if end > start + (needed > LABELLED) else -1  # sin rótulo, repetir no prueba nada
         if (surprise > 0).any():
             found, start = [*found, rows[end]], end + 1
         if (bits := bits - 3 * (start <= end)) < -20:  # restan las que no resumen nada
