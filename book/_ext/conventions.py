@@ -16,7 +16,7 @@ def tagged(cell: NotebookNode, tag: str) -> bool:
 
 
 def runnable(path: Path) -> NotebookNode:
-    """El cuaderno que ejecutan las pruebas y el libro: con sus soluciones convertidas en código, y sin tolerar fallos."""
+    """El cuaderno que ejecutan las pruebas y el libro: con las soluciones como código, y sin tolerar fallos."""
     notebook = nbformat.read(path, as_version=4)
     notebook.cells = [part for cell in notebook.cells for part in _spliced(cell)]
     return notebook

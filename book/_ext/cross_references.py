@@ -108,7 +108,8 @@ def add_links(app: Sphinx, doctree: nodes.document, page: str) -> None:
             children: list[nodes.Node] = []
             # Un salto de línea parte el texto en varios nodos, quizá en medio de una mención.
             for is_text, run in groupby(element.children, key=lambda child: isinstance(child, nodes.Text)):
-                children += linked("".join(map(str, run)), element) if is_text else run
+                parts = list(run)
+                children += linked("".join(map(str, parts)), element) if is_text else parts
             element[:] = children
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 T = TypeVar("T")
-NAMES = {str: "un texto", list: "una lista", tuple: "una tupla", dict: "un diccionario", set: "un conjunto"}
+NAMES: dict[type, str] = {str: "un texto", list: "una lista", tuple: "una tupla", dict: "un diccionario"}
 UNEXPECTED = "Tu respuesta no es lo que pide el enunciado: revisa su tipo, su forma y los nombres que usas."
 
 
