@@ -10,7 +10,6 @@ from nbformat import NotebookNode
 from sphinx.application import Sphinx
 
 BOX = re.compile(r"(Resultado|Algoritmo) \w+\.\d+\.")
-SOLUTION_PROMPTS = {"code_prompt_show": "Solución en código", "code_prompt_hide": "Solución en código"}
 
 
 def as_page(notebook: NotebookNode) -> NotebookNode:
@@ -28,14 +27,19 @@ def as_page(notebook: NotebookNode) -> NotebookNode:
 def _shown(cell: NotebookNode) -> NotebookNode:
     if tagged(cell, "comprobacion"):
         cell.outputs = []  # su «Correcto» es de la solución, no del esqueleto que se ve encima
+        _fold(cell, "La comprobación, para ejecutar en el cuaderno")
     elif tagged(cell, "solucion") and cell.cell_type == "code":
-        cell.metadata.tags.append("hide-cell")
-        cell.metadata["mystnb"] = {**cell.metadata.get("mystnb", {}), **SOLUTION_PROMPTS}
+        _fold(cell, "Solución en código")
     elif tagged(cell, "pregunta"):
         # Sin las líneas en blanco, MyST no leería las fórmulas de cada opción.
         options = re.sub(r"<summary>(.*?)</summary>", r"<summary>\n\n\1\n\n</summary>", cell.source, flags=re.S)
         cell.source = f":::{{container}} pregunta\n{options}\n:::"
     return cell
+
+
+def _fold(cell: NotebookNode, label: str) -> None:
+    cell.metadata.tags.append("hide-cell")
+    cell.metadata["mystnb"] = {**cell.metadata.get("mystnb", {}), "code_prompt_show": label, "code_prompt_hide": label}
 
 
 def read_notebook(app: Sphinx, page: str, source: list[str]) -> None:
