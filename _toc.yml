@@ -42,17 +42,17 @@ parts:
       - file: notebooks/11_imagenes_con_incertidumbre
         sections:
           - file: notebooks/practicas/11_imagenes_con_incertidumbre
-      - file: notebooks/12_regularizacion_y_evidencia
+      - file: notebooks/13_regularizacion_y_evidencia
         sections:
-          - file: notebooks/practicas/12_regularizacion_y_evidencia
+          - file: notebooks/practicas/13_regularizacion_y_evidencia
   - caption: III. Decidir, y lo que vino después
     chapters:
-      - file: notebooks/13_decidir
+      - file: notebooks/15_decidir
         sections:
-          - file: notebooks/practicas/13_decidir
-      - file: notebooks/14_de_hopfield_a_la_difusion
+          - file: notebooks/practicas/15_decidir
+      - file: notebooks/17_de_hopfield_a_la_difusion
         sections:
-          - file: notebooks/practicas/14_de_hopfield_a_la_difusion
+          - file: notebooks/practicas/17_de_hopfield_a_la_difusion
   - caption: Manual de rbmlib
     chapters:
       - file: book/manual/tablas
@@ -79,9 +79,9 @@ parts:
           - file: book/docente/capitulo_09
           - file: book/docente/capitulo_10
           - file: book/docente/capitulo_11
-          - file: book/docente/capitulo_12
           - file: book/docente/capitulo_13
-          - file: book/docente/capitulo_14
+          - file: book/docente/capitulo_15
+          - file: book/docente/capitulo_17
       - file: book/docente/tareas
       - file: book/docente/proyecto
   - caption: Apéndices

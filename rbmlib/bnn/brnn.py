@@ -17,7 +17,7 @@ from rbmlib.tables.values import as_numbers
 class BayesianRegularizedNetwork(RegressorMixin, BaseEstimator):
     """Una red de regresión que elige su propia penalización. Da un vector de pesos, no una posterior.
 
-    Minimiza β Σe² + α Σθ², donde e son los residuos (capítulo 12). Lleva las entradas y la respuesta a [−1, 1], y
+    Minimiza β Σe² + α Σθ², donde e son los residuos (capítulo 13). Lleva las entradas y la respuesta a [−1, 1], y
     sus atributos se refieren a esa escala. No tiene sesgo de salida. Con muchas unidades y pocas filas puede
     detenerse en un punto fijo que sobreajusta: compara varios tamaños con filas apartadas.
 

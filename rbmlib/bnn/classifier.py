@@ -134,7 +134,7 @@ class BayesianNeuralNetwork(ClassifierMixin, BaseEstimator):
         return pd.DataFrame(parts, index, ["total", "aleatoria", "epistemica"])
 
     def log_evidence(self, n_steps: int = 1000) -> Estimate:
-        """log p(datos), como ``Estimate``, por recocido en ``n_steps`` pasos (capítulo 12)."""
+        """log p(datos), como ``Estimate``, por recocido en ``n_steps`` pasos (capítulo 13)."""
         validation.check_fitted(self, "draws_")
         validation.check_count("n_steps", n_steps)
         if n_steps not in self._evidence:

@@ -1,4 +1,4 @@
-"""La evidencia de la red: la Z de su posterior, por recocido desde la distribución a priori (capítulo 12)."""
+"""La evidencia de la red: la Z de su posterior, por recocido desde la distribución a priori (capítulo 13)."""
 
 from dataclasses import replace
 

@@ -1,4 +1,4 @@
-"""Regularización bayesiana: el método de MacKay y de Foresee y Hagan, que usa ``brnn`` en R (capítulo 12).
+"""Regularización bayesiana: el método de MacKay y de Foresee y Hagan, que usa ``brnn`` en R (capítulo 13).
 
 Aquí θ es un solo vector, que guarda de cada unidad oculta su peso de salida, su sesgo y sus pesos de entrada.
 """

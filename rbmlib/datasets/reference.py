@@ -15,7 +15,7 @@ def load_reference(name: str) -> dict[str, Any]:
     """Un problema resuelto con NUTS, con cuadratura o con ``brnn``. La clave ``origin`` dice cómo.
 
     Los nombres son ``nuts_small``, ``nuts_moons``, ``nuts_digits_3_8``, ``quadrature_tiny``, ``brnn_small`` (cinco
-    corridas de R, en ``runs``) y ``brnn_printed`` (la sesión del capítulo 12).
+    corridas de R, en ``runs``) y ``brnn_printed`` (la sesión del capítulo 13).
 
     Los de NUTS y cuadratura traen ``X``, ``y``, ``n_hidden``, ``prior_scale`` y la media predictiva ``p_mean`` en
     ``X_test``; los de NUTS, también su desviación típica ``p_sd``. Sus entradas se usan con ``standardize=False``.

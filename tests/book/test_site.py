@@ -145,7 +145,7 @@ def test_page_prints_whole_and_dark_on_white(visit, name):
 
 
 @pytest.mark.parametrize("width", [1280, PHONE])
-@pytest.mark.parametrize("number", ["01", "02", "09", "10", "13"])
+@pytest.mark.parametrize("number", ["01", "02", "09", "10", "15"])
 def test_moving_the_slider_redraws_the_figure(visit, number, width):
     page, faults = visit(next(name for name in PAGES if name.startswith(f"notebooks/{number}")), width=width)
     figure = page.locator(".figura-plotly:has(.slider-group)").first
