@@ -5,7 +5,8 @@ from collections.abc import Callable
 from itertools import pairwise
 
 import numpy as np
-from scipy.special import logsumexp, softmax
+from scipy.optimize import brentq
+from scipy.special import expit, logsumexp, softmax
 
 from rbmlib.boltzmann import Estimate
 
@@ -31,20 +32,54 @@ def anneal(
     return log_weights
 
 
+def normalized(log_weights: np.ndarray) -> np.ndarray:
+    """Los pesos, divididos por su suma."""
+    return softmax(log_weights, axis=-1)
+
+
 def effective_size(log_weights: np.ndarray) -> float:
     """(Σ pesos)² / Σ pesos²: cuántas cadenas cuentan de verdad en la media."""
-    return float(1 / np.sum(softmax(log_weights) ** 2))
+    return float(1 / np.sum(normalized(log_weights) ** 2))
+
+
+def resample(log_weights: np.ndarray, n: int, rng: np.random.Generator) -> np.ndarray:
+    """Remuestreo sistemático: n índices, en orden. Cada uno sale n veces su peso, redondeado arriba o abajo.
+
+    ``log_weights`` es (..., cadenas), y el resultado, (..., n).
+    """
+    cumulative = normalized(log_weights.astype(float)).cumsum(axis=-1)
+    passed = np.floor(n * cumulative / cumulative[..., -1:] + rng.random((*cumulative.shape[:-1], 1))).clip(0, n)
+    passed[..., -1] = n
+    copies = np.diff(passed.astype(int), prepend=0)
+    return np.repeat(np.arange(copies.size) % copies.shape[-1], copies.ravel()).reshape(*copies.shape[:-1], n)
 
 
 def log_mean_weight(log_weights: np.ndarray, log_z0: float = 0.0) -> Estimate:
     """El ``Estimate`` de log Z₁ = log Z₀ + log(media de los pesos), con el error estándar (6.14)."""
     n_chains, effective = len(log_weights), effective_size(log_weights)
+    _check_effective(effective, n_chains)
+    value = log_z0 + logsumexp(log_weights) - np.log(n_chains)
+    return Estimate(float(value), float(np.sqrt(max(n_chains / effective - 1, 0) / (n_chains - 1))))
+
+
+def bridge(forward: np.ndarray, backward: np.ndarray, log_z0: float = 0.0) -> Estimate:
+    """El ``Estimate`` de log Z₁ con los log-pesos de un recocido de ida y de otro de vuelta, de igual tamaño.
+
+    Es el método de Bennett: c = log(Z₁ / Z₀) cumple Σ σ(ida − c) = Σ σ(vuelta + c). La vuelta parte de muestras de
+    λ = 1, y con ellas cuenta las modas que la ida no encuentra.
+    """
+    both, n_chains = np.concatenate([forward, -backward]), len(forward)
+    c = brentq(lambda c: expit(both - c).sum() - n_chains, both.min() - 1, both.max() + 1)
+    overlap = np.sum(expit(both - c) * expit(c - both))
+    _check_effective(2 * overlap, n_chains)
+    return Estimate(float(log_z0 + c), float(np.sqrt(max(1 / max(overlap, 1e-12) - 2 / n_chains, 0))))
+
+
+def _check_effective(effective: float, n_chains: int) -> None:
     if effective < min(MIN_EFFECTIVE_CHAINS, n_chains / 2):
         warnings.warn(
             f"Solo {effective:.1f} de las {n_chains} cadenas cuentan en la estimación: es probable que se "
             "quede corta, y por más de lo que dice su error. Aumenta n_steps.",
             RuntimeWarning,
-            stacklevel=2,
+            stacklevel=3,
         )
-    value = log_z0 + logsumexp(log_weights) - np.log(n_chains)
-    return Estimate(float(value), float(np.sqrt(max(n_chains / effective - 1, 0) / (n_chains - 1))))

@@ -1,22 +1,25 @@
 """Los tramos de una columna numérica, resumidos de modo que no se pueda despejar el valor de una fila.
 
-Todas las funciones reciben los valores en orden y sin faltantes.
+``values`` son siempre los valores en orden y sin faltantes.
 """
 
 import numpy as np
 
-N_BINS = 10
+N_BINS = 20
 MIN_ROWS = 5
-QUANTILE_LEVELS = (np.arange(20) + 0.5) / 20  # sin 0 ni 1: un solo valor extremo estiraría toda la cola
+N_POOLS = 20
+QUANTILE_LEVELS = np.array([0, *(np.arange(N_POOLS) + 0.5) / N_POOLS, 1])
+MAX_COMMON = 2000
+TAIL = 0.01
 
 
-def quantile_edges(values: np.ndarray) -> list[float]:
+def quantile_edges(values: np.ndarray, n_bins: int = N_BINS) -> list[float]:
     """El borde superior de cada tramo salvo el último.
 
-    Un valor que abarca dos deciles tiene un tramo propio. Un borde es un valor de cinco filas o más, o un número
+    Un valor que abarca dos cortes tiene un tramo propio. Un borde es un valor de cinco filas o más, o un número
     redondo que no es de ninguna. Solo junto a un valor repetido puede quedar un tramo de menos de cinco filas.
     """
-    cuts, repeats = np.unique(np.quantile(values, np.linspace(0, 1, N_BINS + 1), method="lower"), return_counts=True)
+    cuts, repeats = np.unique(np.quantile(values, np.linspace(0, 1, n_bins + 1), method="lower"), return_counts=True)
     distinct, counts = np.unique(values, return_counts=True)
     places = np.searchsorted(distinct, cuts)
     places = np.union1d(places[(places > 0) | (repeats > 1)], places[repeats > 1] - 1)
@@ -31,15 +34,16 @@ def quantile_edges(values: np.ndarray) -> list[float]:
 
 
 def summarize(values: np.ndarray, low: float, high: float) -> tuple[float, list[float]]:
-    """La media y los 20 cuantiles de un tramo, cuyos bordes, quizá infinitos, son ``low`` y ``high``.
+    """La media y los 22 cuantiles de un tramo, cuyos bordes, quizá infinitos, son ``low`` y ``high``.
 
     Cada cuantil es la media de cinco filas o más, y ninguna fila entra en dos de esas medias. Si no hay filas para
-    veinte, los demás se interpolan. Si no hay ni cinco, todos son un número redondo del tramo.
+    veinte, los demás se interpolan. Si no hay ni cinco, todos son un número redondo del tramo. El
+    primero y el último son los bordes, o repiten a su vecino: un solo valor extremo estiraría toda la cola.
     """
     if len(values) < MIN_ROWS:
         rough = _roundest(values.mean(), low, high, otherwise=high)
         return rough, [rough] * len(QUANTILE_LEVELS)
-    n_pools = min(len(values) // MIN_ROWS, len(QUANTILE_LEVELS))
+    n_pools = min(len(values) // MIN_ROWS, N_POOLS)
     pools = np.split(values, np.arange(1, n_pools) * len(values) // n_pools)
     if len(values) >= 2 * MIN_ROWS * n_pools:  # sobran filas: bastan las centrales, lejos de los valores extremos
         pools = [pool[(len(pool) - MIN_ROWS) // 2 :][:MIN_ROWS] for pool in pools]
@@ -48,6 +52,42 @@ def summarize(values: np.ndarray, low: float, high: float) -> tuple[float, list[
     last = means[-1] if np.isinf(high) or pools[-1][0] == pools[-1][-1] else high
     levels = [0, *(np.arange(n_pools) + 0.5) / n_pools, 1]
     return float(values.mean()), np.interp(QUANTILE_LEVELS, levels, [first, *means, last]).tolist()
+
+
+def common_values(values: np.ndarray) -> tuple[list[float], bool]:
+    """Los valores que comparten cinco filas o más, y si son la mayoría de los distintos, como en un plazo."""
+    distinct, counts = np.unique(values, return_counts=True)
+    common = counts >= max(MIN_ROWS, len(values) / MAX_COMMON)
+    return distinct[common].tolist(), bool(common.sum() > MIN_ROWS and common.mean() >= 0.5)
+
+
+def common_share(values: np.ndarray, common: list[float]) -> float:
+    """La fracción de las filas que tiene un valor de ``common``. Es 1 si quedan fuera menos de cinco."""
+    inside = int(np.isin(values, common).sum())
+    return 1.0 if inside and len(values) - inside < MIN_ROWS else inside / len(values)
+
+
+def nearest(x: np.ndarray, allowed: np.ndarray) -> np.ndarray:
+    """El valor de ``allowed``, que va en orden, más cercano a cada x."""
+    return allowed[np.searchsorted(allowed[:-1] / 2 + allowed[1:] / 2, x)]
+
+
+def on_grid(x: np.ndarray, grid: float | None, sign: int = 0) -> np.ndarray:
+    """El múltiplo de ``grid`` más cercano a x, o el primero hacia arriba (``sign`` = 1) o hacia abajo (−1)."""
+    if grid is None:
+        return x
+    steps = (x / grid).round()
+    steps = steps + sign * (sign * (x - _multiple(steps, grid)) > 0) if sign else steps
+    return _multiple(steps, grid) + 0.0  # sin ceros negativos
+
+
+def tail_log_share(distance: np.ndarray, width: float) -> np.ndarray:
+    """El logaritmo de la parte de un tramo extremo que toca a un valor, según su distancia al límite del rango.
+
+    Dentro del rango queda 1 − ε. Fuera, la franja k = ⌊log₂(1 + distancia / width)⌋ recibe ε / 2^(k + 1).
+    """
+    k = np.floor(np.log2(width + distance.clip(0)) - np.log2(width))
+    return np.where(distance > 0, np.log(TAIL) - (k + 1) * np.log(2), np.log1p(-TAIL))
 
 
 def rounded_range(values: np.ndarray) -> list[float]:
@@ -67,3 +107,9 @@ def _roundest(number: float, low: float, high: float, otherwise: float) -> float
     """El número, con las menos cifras que lo dejan entre ``low`` y ``high``, sin tocarlos."""
     candidates = (float(f"{number:.{digits}g}") for digits in range(1, 18))
     return next((candidate for candidate in candidates if low < candidate < high), otherwise)
+
+
+def _multiple(steps: np.ndarray, grid: float) -> np.ndarray:
+    """Divide por una potencia de diez para dar 0.07, y no 0.07000000000000001."""
+    scale = next((10.0**digits for digits in range(16) if round(grid, digits) == grid), 1.0)
+    return steps * round(grid * scale) / scale

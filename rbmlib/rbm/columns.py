@@ -1,12 +1,13 @@
 """Las tres maneras de convertir una columna en unidades visibles, y de volver (capítulo 7)."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from itertools import groupby
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from rbmlib.rbm.bins import QUANTILE_LEVELS, quantile_edges, rounded_range, summarize
+from rbmlib.rbm import bins
 from rbmlib.tables.schema import Column
 
 
@@ -66,6 +67,10 @@ class Coding:
         """Un valor por fila, a partir de unidades muestreadas y de sus probabilidades."""
         raise NotImplementedError
 
+    def reach(self, x: np.ndarray, sign: int) -> np.ndarray:
+        """El primer número que admite la columna desde x, hacia arriba (1) o hacia abajo (−1); NaN si no lo hay."""
+        raise NotImplementedError
+
     def labels(self) -> list[str]:
         """Un rótulo por nivel conocido."""
         raise NotImplementedError
@@ -101,18 +106,48 @@ class Levels(Coding):
     def draw(self, units: np.ndarray, probabilities: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         return np.array([*self.levels, np.nan], float if self.bounds else object)[self.shares(units).argmax(axis=1)]
 
+    def reach(self, x: np.ndarray, sign: int) -> np.ndarray:
+        return _next_among(self.levels, x, sign)
+
     def labels(self) -> list[str]:
         return [f"= {level:.6g}" if self.bounds else f"= {level}" for level in self.levels]
 
 
 @dataclass
 class Bins(Coding):
-    """Un número con muchos valores: un nivel por tramo. Cada tramo recuerda su media y sus cuantiles."""
+    """Un número con muchos valores: un nivel por tramo.
+
+    Cada tramo recuerda su media, sus cuantiles, la fracción de las filas que quedan por debajo (``ranks``) y la de las
+    suyas que tienen un valor de ``common`` (``common_shares``). Si ``discrete``, no se genera ningún otro valor. Las
+    colas empiezan en ``limits``.
+    """
 
     edges: list[float]
     means: list[float]
     quantiles: list[list[float]]
-    whole: bool
+    grid: float | None
+    ranks: list[float] = field(default_factory=list)
+    common: list[float] = field(default_factory=list)
+    common_shares: list[float] = field(default_factory=list)
+    discrete: bool = False
+    limits: list[float] | None = None
+
+    @classmethod
+    def learn(cls, sample: np.ndarray, missing: bool, grid: float | None, n_bins: int) -> "Bins":
+        """Los tramos de ``sample``, que va en orden y sin faltantes."""
+        edges = bins.quantile_edges(sample, n_bins)
+        ends = np.searchsorted(sample, edges, side="right")
+        parts, lows, highs = np.split(sample, ends), np.array([-np.inf, *edges]), np.array([*edges, np.inf])
+        means, summaries = zip(*map(bins.summarize, parts, lows.tolist(), highs.tolist()), strict=True)
+        # Así, un valor no cambia de tramo al redondearlo.
+        inside = bins.on_grid(np.nextafter(edges, np.inf), grid, 1), bins.on_grid(np.array(edges), grid, -1)
+        quantiles = np.clip(np.transpose(summaries), [-np.inf, *inside[0]], [*inside[1], np.inf]).T.tolist()
+        low, high = quantiles[0][0], quantiles[-1][-1]
+        inner = edges or [high, low]  # el rango acaba tan lejos del último cuantil como este de su borde
+        limits = [low - max(inner[0] - low, 0), high + max(high - inner[-1], 0)]
+        common, discrete = bins.common_values(sample)
+        shares, ranks = [bins.common_share(part, common) for part in parts], [0.0, *(ends / len(sample)).tolist(), 1.0]
+        return cls(missing, [low, high], edges, list(means), quantiles, grid, ranks, common, shares, discrete, limits)
 
     @property
     def n_known(self) -> int:
@@ -125,11 +160,51 @@ class Bins(Coding):
         return self.known_shares(probabilities) @ self.means
 
     def draw(self, units: np.ndarray, probabilities: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-        codes, uniform = self.shares(units).argmax(axis=1), rng.random(len(units))
-        values = np.full(len(units), np.nan)
-        for code, quantiles in enumerate(self.quantiles):
-            values[codes == code] = np.interp(uniform[codes == code], QUANTILE_LEVELS, quantiles)
-        return values.round() if self.whole else values
+        return self.values_at(self.shares(units).argmax(axis=1), rng.random(len(units)), rng)
+
+    def values_at(self, codes: np.ndarray, places: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+        """El valor que ocupa cada lugar, entre 0 y 1, de cada tramo, sobre la rejilla de la columna."""
+        values, common = np.full(len(codes), np.nan), np.array(self.common)
+        owners, chance = self.codes(common), rng.random(len(codes) if self.common else 0)
+        for code in np.unique(codes[codes < self.n_known]):
+            rows = codes == code
+            x = np.interp(places[rows], bins.QUANTILE_LEVELS, self.quantiles[code])
+            if len(own := common[owners == code]):
+                x = np.where(self.discrete | (chance[rows] < self.common_shares[code]), bins.nearest(x, own), x)
+            values[rows] = bins.nearest(x, common) if self.discrete else x
+        return bins.on_grid(values, self.grid)
+
+    def rank_of(self, values: np.ndarray) -> np.ndarray:
+        """La fracción de las filas que queda por debajo de cada valor."""
+        ranks = np.array(self.ranks)
+        levels, knots = (
+            (ranks[:-1, None] + np.diff(ranks)[:, None] * bins.QUANTILE_LEVELS).ravel(),
+            np.ravel(self.quantiles),
+        )
+        return (np.interp(values, knots, levels) + np.interp(-values, -knots[::-1], levels[::-1])) / 2
+
+    def tail_log_shares(self, values: np.ndarray) -> np.ndarray:
+        """El logaritmo de la parte de su tramo que toca a cada valor: 0, salvo en los dos extremos."""
+        if self.limits is None:
+            return np.zeros(len(values))
+        (low, high), codes = self.limits, np.where(np.isnan(values), -1, self.codes(values))
+        width = high - low or abs(high) or 1
+        if not self.edges:  # un solo tramo: cada franja reúne los dos lados
+            return (codes == 0) * bins.tail_log_share(np.nan_to_num(np.maximum(low - values, values - high)), width)
+        distance = np.nan_to_num(np.where(codes == 0, low - values, values - high))
+        return ((codes == 0) | (codes == len(self.edges))) * bins.tail_log_share(distance, width)
+
+    def smooth_runs(self) -> list[range]:
+        """Las series de tramos seguidos. Las corta el tramo de un solo valor, que no tiene por qué parecerse a ellos."""
+        spread = groupby(range(self.n_known), lambda code: self.quantiles[code][0] < self.quantiles[code][-1])
+        runs = [list(codes) for wide, codes in spread if wide]
+        return [range(run[0], run[-1] + 1) for run in runs if len(run) > 2]
+
+    def reach(self, x: np.ndarray, sign: int) -> np.ndarray:
+        with np.errstate(invalid="ignore"):  # x puede ser infinito
+            multiple = bins.on_grid(x, self.grid, sign)
+        allowed = _next_among(self.common if self.discrete else [], x, sign)
+        return np.where(np.isnan(allowed), multiple, allowed)
 
     def labels(self) -> list[str]:
         edges = [np.format_float_positional(edge, 4, fractional=False, trim="-") for edge in self.edges]
@@ -164,7 +239,9 @@ class Scaled(Coding):
         return [""]
 
 
-def learn_coding(column: Column, values: np.ndarray, training: np.ndarray, minmax: bool) -> Coding:
+def learn_coding(
+    column: Column, values: np.ndarray, training: np.ndarray, minmax: bool, n_bins: int = bins.N_BINS
+) -> Coding:
     """La codificación que conviene a ``column``, ajustada solo con los valores de índices ``training``."""
     present = ~pd.isna(values)
     missing, whole = not present.all(), column.grid is not None and column.grid % 1 == 0
@@ -175,10 +252,13 @@ def learn_coding(column: Column, values: np.ndarray, training: np.ndarray, minma
     sample = np.sort(values[training][present[training]] if present[training].any() else values[present])
     extremes = [float(sample[0]), float(sample[-1])]
     if minmax:
-        return Scaled(missing, extremes if column.levels else rounded_range(sample), whole)
+        return Scaled(missing, extremes if column.levels else bins.rounded_range(sample), whole)
     if column.levels:
         return Levels(missing, extremes, column.levels)
-    edges = quantile_edges(sample)
-    bins = np.split(sample, np.searchsorted(sample, edges, side="right"))
-    means, quantiles = zip(*map(summarize, bins, [-np.inf, *edges], [*edges, np.inf]), strict=True)
-    return Bins(missing, [quantiles[0][0], quantiles[-1][-1]], edges, list(means), list(quantiles), whole)
+    return Bins.learn(sample, missing, column.grid, n_bins)
+
+
+def _next_among(allowed: list[float], x: np.ndarray, sign: int) -> np.ndarray:
+    """El primer valor de ``allowed`` desde x, en el sentido ``sign``, o NaN."""
+    places = np.searchsorted(allowed, x) if sign > 0 else np.searchsorted(allowed, x, side="right") - 1
+    return np.array([*allowed, np.nan])[places]

@@ -1,21 +1,27 @@
 """De una tabla a unidades visibles, y de vuelta a sus unidades y tipos originales."""
 
 import warnings
-from collections.abc import Iterable
-from dataclasses import asdict, dataclass, replace
+from collections.abc import Iterable, Mapping
+from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from rbmlib.rbm.bins import MIN_ROWS, N_BINS
 from rbmlib.rbm.columns import Bins, Coding, Levels, Scaled, learn_coding
+from rbmlib.rbm.conditioning import Condition
+from rbmlib.rbm.copula import draw_ranks, rank_correlation
 from rbmlib.rbm.groups import Groups
+from rbmlib.tables.cells import Cells
+from rbmlib.tables.rules import Rule, breaks, find_rules
 from rbmlib.tables.schema import Schema
 from rbmlib.tables.values import is_binary
 
 MAX_VISIBLE_UNITS = 20_000
 UNITS_AT_ONCE = 2**21
+RANKED_ROWS = 20_000
 BINARY = Levels(missing=False, bounds=[0.0, 1.0], levels=[0.0, 1.0])
 KINDS = {kind.__name__: kind for kind in (Levels, Bins, Scaled)}
 
@@ -24,25 +30,47 @@ KINDS = {kind.__name__: kind for kind in (Levels, Bins, Scaled)}
 class Encoder:
     """La descripción de las columnas y la codificación de cada una (capítulo 7).
 
-    ``frame`` dice si se devuelven DataFrames.
+    ``frame`` dice si se devuelven DataFrames. ``rules`` son las reglas de orden, como parejas de posiciones, y
+    ``strict_rules``, aquellas en que empatar es raro. ``correlation`` liga las columnas que van en tramos.
     """
 
     schema: Schema
     codings: list[Coding]
     frame: bool
+    rules: list[Rule] = field(default_factory=list)
+    strict_rules: list[Rule] = field(default_factory=list)
+    correlation: np.ndarray | None = field(default=None, compare=False)
 
     @classmethod
     def learn(cls, table: pd.DataFrame, training: np.ndarray, minmax: bool, frame: bool) -> "Encoder":
         """Aprende la codificación de ``table``; los rangos y los tramos salen de las filas ``training``."""
         _check_size(table.shape[1])
         schema = Schema.of(table, named=frame).usable()
-        codings: list[Coding] = [BINARY] * table.shape[1]
-        if not is_binary(table):
-            pairs = zip(schema.columns, table.items(), strict=True)
-            codings = [learn_coding(column, column.read(cells), training, minmax) for column, (_, cells) in pairs]
+        if is_binary(table):
+            return cls(schema, [BINARY] * table.shape[1], frame)
+        values = [column.read(cells) for column, (_, cells) in zip(schema.columns, table.items(), strict=True)]
+        n_bins = N_BINS if (N_BINS + 1) * len(values) <= MAX_VISIBLE_UNITS else N_BINS // 2
+        codings = [learn_coding(*pair, training, minmax, n_bins) for pair in zip(schema.columns, values, strict=True)]
         encoder = cls(schema, codings, frame)
         _check_size(len(encoder.groups.owner))
+        if not minmax:
+            encoder._relate(encoder.numbers(values), training)
         return encoder
+
+    def _relate(self, numbers: np.ndarray, training: np.ndarray) -> None:
+        """Aprende lo que liga unos números con otros."""
+        self.rules = list(find_rules(numbers))
+        for i, j in self.rules:
+            ties, below = (np.count_nonzero(test(numbers[:, i], numbers[:, j])) for test in (np.equal, np.less))
+            if ties < max(MIN_ROWS, below / 9) or not {i, j} & self.binned.keys():
+                self.strict_rules.append((i, j))
+        if len(self.binned) > 1:
+            self.correlation = rank_correlation(numbers[training[:RANKED_ROWS]][:, list(self.binned)])
+
+    @cached_property
+    def binned(self) -> dict[int, Bins]:
+        """Las columnas que van en tramos, por su posición."""
+        return {place: coding for place, coding in enumerate(self.codings) if isinstance(coding, Bins)}
 
     @cached_property
     def groups(self) -> Groups:
@@ -77,33 +105,89 @@ class Encoder:
         table = self.schema.align(table)
         if self.binary and is_binary(table):
             return np.ascontiguousarray(table.to_numpy(), dtype=np.float32)
-        blocks = []
-        for name, coding, values in zip(table.columns, self.codings, self._values(table), strict=True):
-            units, unseen = coding.encode(values)
-            blocks.append(units)
-            if unseen.any():
-                value = values[unseen][0]
-                shown = "un faltante" if pd.isna(value) else f"«{value}»"
-                problem = f"La columna «{name}» tiene valores que fit no vio, como {shown}"
-                if strict:
-                    raise ValueError(f"{problem}: el modelo no les asigna probabilidad.")
-                warnings.warn(f"{problem}: esas celdas no activan ningún nivel.", stacklevel=3)
-        return np.hstack(blocks)
+        return self._encode(self._values(table), strict)[0]
+
+    def smooth_runs(self) -> list[slice]:
+        """Las unidades de cada serie de tramos seguidos."""
+        starts = [0, *self.ends.tolist()]
+        return [
+            slice(starts[j] + run.start, starts[j] + run.stop)
+            for j, x in self.binned.items()
+            for run in x.smooth_runs()
+        ]
+
+    def tail_log_shares(self, table: pd.DataFrame) -> np.ndarray:
+        """Lo que las colas de sus números suman a la log-probabilidad de cada fila."""
+        parts = (
+            x.tail_log_shares(self.schema.columns[j].read(table.iloc[:, j], x.edges)) for j, x in self.binned.items()
+        )
+        return sum(parts, np.zeros(len(table)))
+
+    def read(self, table: pd.DataFrame) -> Cells:
+        """Las celdas de una tabla con las columnas de ``fit``. Se conocen las que no faltan."""
+        return Cells(self._values(table), table.notna().to_numpy())
+
+    def read_given(self, given: Mapping) -> Cells:
+        """Una fila de la que solo se conocen las celdas de ``given``. Falla si el modelo no puede generarla."""
+        values = [np.full(1, np.nan, float if column.numeric else object) for column in self.schema.columns]
+        known = np.zeros((1, len(values)), bool)
+        for name, value in given.items():
+            j = self.schema.place_of(name)
+            if not pd.api.types.is_scalar(value):
+                raise ValueError(f"given admite un solo valor para «{name}». Para varios, o un intervalo, usa where.")
+            values[j], known[0, j] = self.schema.columns[j].read(pd.Series([value], name=name)), True
+        self._encode(values, strict=True, known=known)
+        self.check_rules(values)
+        return Cells(values, known)
+
+    def condition(self, cells: Cells, complete: bool = False) -> Condition:
+        """Las unidades que fijan las celdas conocidas. Si ``complete``, las demás no pueden faltar."""
+        v, seen = self._encode(cells.values, known=cells.known)
+        banned = np.zeros(v.shape[1], bool)
+        banned[self.ends - 1] = [complete and coding.missing and coding.n_levels != [1] for coding in self.codings]
+        known = (cells.known & seen) | [coding.n_levels == [1] for coding in self.codings]
+        return Condition(v, known.repeat(np.diff(self.ends, prepend=0), axis=1), banned)
+
+    def numbers(self, values: list[np.ndarray]) -> np.ndarray:
+        """Los valores de cada columna en un arreglo de (filas, columnas), con NaN en las de texto."""
+        return np.array([np.full(len(x), np.nan) if x.dtype == object else x for x in values]).T
+
+    def check_rules(self, values: list[np.ndarray]) -> None:
+        """Falla si alguna fila rompe una regla."""
+        if self.rules and breaks(numbers := self.numbers(values), self.rules).any():
+            first, second = (self.schema.names[j] for j in next(x for x in self.rules if breaks(numbers, [x]).any()))
+            raise ValueError(f"given no deja cumplir una regla de los datos: «{first}» nunca supera a «{second}».")
 
     def draw(self, units: np.ndarray, probabilities: np.ndarray, rng: np.random.Generator) -> Any:
         """Filas con los tipos originales, a partir de unidades muestreadas y de sus probabilidades."""
-        parts = zip(self.schema.columns, self.codings, self._split(units), self._split(probabilities), strict=True)
-        return self._assemble([column.write(coding.draw(v, p, rng)) for column, coding, v, p in parts])
+        return self.write(
+            self.drawn_values(units, probabilities, rng, self.read_given({}).take(np.zeros(len(units), int)))
+        )
+
+    def drawn_values(
+        self, units: np.ndarray, probabilities: np.ndarray, rng: np.random.Generator, cells: Cells
+    ) -> list[np.ndarray]:
+        """Los valores de cada columna: los conocidos de ``cells`` y, en el resto, un sorteo dentro de cada nivel."""
+        blocks = self._split(units)
+        placed = {} if self.correlation is None else self._place_in_bins(self.correlation, blocks, cells, rng)
+        parts = enumerate(zip(self.codings, blocks, self._split(probabilities), strict=True))
+        return cells.over([placed[j] if j in placed else coding.draw(v, p, rng) for j, (coding, v, p) in parts])
+
+    def write(self, values: list[np.ndarray]) -> Any:
+        """Los valores de cada columna, como una tabla con los tipos originales."""
+        return self._assemble([column.write(x) for column, x in zip(self.schema.columns, values, strict=True)])
+
+    def expected_values(self, probabilities: np.ndarray) -> list[np.ndarray]:
+        """De cada columna, el valor esperado si es un número, y la moda si es un texto."""
+        return [coding.estimate(p) for coding, p in zip(self.codings, self._split(probabilities), strict=True)]
 
     def estimate(self, probabilities: Iterable[np.ndarray], index: pd.Index) -> Any:
         """Filas con el valor esperado de cada número y la moda de cada texto. Las probabilidades llegan por partes."""
-        estimates: list[list[np.ndarray]] = [[] for _ in self.codings]
-        for block in probabilities:
-            for found, coding, p in zip(estimates, self.codings, self._split(block), strict=True):
-                found.append(coding.estimate(p))
-        pairs = zip(self.schema.columns, map(np.concatenate, estimates), strict=True)
-        columns = [pd.Series(x, index) if column.numeric else column.write(x, index) for column, x in pairs]
-        return self._assemble(columns)
+        parts = map(self.expected_values, probabilities)
+        pairs = zip(self.schema.columns, map(np.concatenate, zip(*parts, strict=True)), strict=True)
+        return self._assemble(
+            [pd.Series(x, index) if column.numeric else column.write(x, index) for column, x in pairs]
+        )
 
     def targets(self, table: pd.DataFrame) -> np.ndarray:
         """Los números llevados a [0, 1] y los indicadores de los textos, con NaN donde falta la celda."""
@@ -132,21 +216,53 @@ class Encoder:
 
     def to_json(self) -> dict[str, Any]:
         """La codificación como datos simples, para el archivo del modelo."""
-        schema = self.schema.to_json()
         return {
-            "schema": schema,
+            "schema": self.schema.to_json(),
             "columns": [{"kind": type(coding).__name__, **asdict(coding)} for coding in self.codings],
-            "dtypes": [column["dtype"] for column in schema["columns"]],
-            "names": [column["name"] for column in schema["columns"]] if self.schema.named else None,
             "frame": self.frame,
+            "rules": self.rules,
+            "strict_rules": self.strict_rules,
         }
 
     @classmethod
-    def from_json(cls, data: dict[str, Any]) -> "Encoder":
-        """La inversa de ``to_json``."""
-        schema = Schema.from_json(data.get("schema") or _implied_schema(data))
-        pairs = zip(schema.columns, data["columns"], strict=True)
-        return cls(schema, [KINDS[coding.pop("kind")](**coding) for _, coding in pairs], data["frame"])
+    def from_json(cls, data: dict[str, Any], correlation: np.ndarray | None) -> "Encoder":
+        """La inversa de ``to_json``. La correlación, que puede ser grande, viaja aparte."""
+        schema = Schema.from_json(data["schema"])
+        codings = [
+            KINDS[coding.pop("kind")](**coding) for _, coding in zip(schema.columns, data["columns"], strict=True)
+        ]
+        encoder = cls(schema, codings, data["frame"], data["rules"], data["strict_rules"])
+        if correlation is not None:
+            encoder.correlation = correlation.reshape(len(encoder.binned), len(encoder.binned))
+        return encoder
+
+    def _encode(
+        self, values: list[np.ndarray], strict: bool = False, known: np.ndarray | None = None
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Las unidades, y qué celdas tienen un valor que ``fit`` vio. Solo se queja de las ``known``."""
+        blocks, unseen = zip(*(coding.encode(x) for coding, x in zip(self.codings, values, strict=True)), strict=True)
+        new = np.array(unseen) if known is None else unseen & known.T
+        for j in np.flatnonzero(new.any(axis=1)):
+            value = values[j][new[j]][0]
+            shown = "un faltante" if pd.isna(value) else f"«{value}»"
+            problem = f"La columna «{self.schema.names[j]}» tiene valores que fit no vio, como {shown}"
+            if strict:
+                raise ValueError(f"{problem}: el modelo no les asigna probabilidad.")
+            warnings.warn(f"{problem}: esas celdas no activan ningún nivel.", stacklevel=4)
+        return np.hstack(blocks), ~new.T
+
+    def _place_in_bins(
+        self, correlation: np.ndarray, blocks: list[np.ndarray], cells: Cells, rng: np.random.Generator
+    ) -> dict[int, np.ndarray]:
+        """Los valores de las columnas en tramos, ligados entre sí. Una celda que falta no limita a las demás."""
+        codes, (low, high) = {}, np.empty((2, len(correlation), len(cells.known)))
+        for i, (j, coding) in enumerate(self.binned.items()):
+            codes[j], fixed = coding.shares(blocks[j]).argmax(axis=1), cells.known[:, j] & ~np.isnan(cells.values[j])
+            low[i], high[i] = np.take([*coding.ranks[:-1], 0], codes[j]), np.take([*coding.ranks[1:], 1], codes[j])
+            if fixed.any():
+                low[i, fixed] = high[i, fixed] = coding.rank_of(cells.values[j][fixed]).clip(1e-3, 1 - 1e-3)
+        places = (draw_ranks(correlation, low, high, rng) - low) / (high - low).clip(1e-12)
+        return {j: x.values_at(codes[j], own, rng) for (j, x), own in zip(self.binned.items(), places, strict=True)}
 
     def _values(self, table: pd.DataFrame) -> list[np.ndarray]:
         parts = zip(self.schema.columns, self.codings, table.items(), strict=True)
@@ -158,22 +274,6 @@ class Encoder:
     def _assemble(self, columns: list[pd.Series]) -> Any:
         table = pd.concat(columns, axis=1)
         return table.set_axis(self.schema.names, axis=1) if self.frame else table.to_numpy(copy=True)
-
-
-def _implied_schema(data: dict[str, Any]) -> dict[str, Any]:
-    """La descripción de las columnas de un archivo que no trae ``schema``."""
-    names = data["names"] or range(len(data["columns"]))
-    columns = [
-        {
-            "name": name,
-            "kind": "number" if coding["bounds"] else "text",
-            "dtype": dtype,
-            "levels": coding.get("levels"),
-            "grid": 1.0 if coding.get("whole") else None,
-        }
-        for name, dtype, coding in zip(names, data["dtypes"], data["columns"], strict=True)
-    ]
-    return {"columns": columns, "named": data["names"] is not None}
 
 
 def _check_size(n_units: int) -> None:

@@ -32,12 +32,13 @@ class RBMFeatures(TransformerMixin, BaseEstimator):
         self,
         n_hidden: int = 100,
         learning_rate: float = 0.01,
-        n_epochs: int = 100,
+        n_epochs: int | None = None,
         batch_size: int = 64,
-        k_cd: int = 5,
+        k_cd: int | None = None,
         random_state: int | None = None,
         *,
         persistent: bool = True,
+        weighted: bool | None = None,
         optimizer: str = "adam",
         encoding: str = "auto",
     ) -> None:
@@ -48,6 +49,7 @@ class RBMFeatures(TransformerMixin, BaseEstimator):
         self.k_cd = k_cd
         self.random_state = random_state
         self.persistent = persistent
+        self.weighted = weighted
         self.optimizer = optimizer
         self.encoding = encoding
 

@@ -10,14 +10,16 @@ from rbmlib.rbm.likelihood import pseudo_log_likelihood
 from rbmlib.rbm.model import RBM
 
 METRIC_ROWS = 500
-METRIC_PERIOD = 10
 MAX_EXACT_VARIABLES = 32
 
 
 class History:
     """Mide siempre las mismas filas, hasta 500 de entrenamiento y 500 de validación, para que cueste poco."""
 
-    def __init__(self, encoder: Encoder, table: pd.DataFrame, training: np.ndarray, held: np.ndarray) -> None:
+    def __init__(
+        self, encoder: Encoder, table: pd.DataFrame, training: np.ndarray, held: np.ndarray, period: int
+    ) -> None:
+        self.period = period
         self.values: dict[str, list] = defaultdict(list)
         self._encoder, self._watched = encoder, {}
         for prefix, rows in (("", training), ("val_", held)):
@@ -26,8 +28,8 @@ class History:
                 self._watched[prefix] = encoder.encode(sample), encoder.targets(sample)
 
     def record(self, rbm: RBM, epoch: int, last: bool) -> None:
-        """Anota el error de reconstrucción y, cada diez épocas y en la última, las otras dos métricas."""
-        full = last or epoch % METRIC_PERIOD == 0
+        """Anota el error de reconstrucción y, cada ``period`` épocas y en la última, las otras dos métricas."""
+        full = last or epoch % self.period == 0
         if full:
             self.values["metric_epochs"].append(epoch)
         for prefix, (v, targets) in self._watched.items():

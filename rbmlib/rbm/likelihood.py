@@ -5,12 +5,13 @@ En todas, ``v`` tiene forma (filas, visibles).
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import lru_cache
 from math import prod
 
 import numpy as np
 from scipy.special import logsumexp
 
-from rbmlib.annealing import anneal, log_mean_weight
+from rbmlib.annealing import anneal, bridge, log_mean_weight
 from rbmlib.boltzmann import MAX_EXACT_UNITS, Estimate, binary_states
 from rbmlib.numerics import softplus
 from rbmlib.rbm.groups import Groups, indicators
@@ -59,15 +60,30 @@ def annealed_log_partition(
 ) -> Estimate:
     """log Z por recocido, como ``Estimate``. ``base_biases``, (visibles,), suele venir de ``frequency_biases``."""
     at = annealing_path(rbm, base_biases)
-    base, off = at(0.0), np.zeros((n_chains, rbm.n_hidden))
-    log_weights = anneal(
-        log_density=lambda v, lam: -at(lam).free_energy(v),
-        transition=lambda v, lam: at(lam).gibbs_step(v, rng),
-        start=base.sample_visible(off, rng),
-        schedule=np.linspace(0, 1, n_steps + 1),
-    )
-    # En λ = 0 todos los estados ocultos pesan lo mismo.
-    return log_mean_weight(log_weights, rbm.n_hidden * np.log(2) - base.hidden_free_energy(off[0]))
+    start = at(0.0).sample_visible(np.zeros((n_chains, rbm.n_hidden)), rng)
+    return log_mean_weight(_log_weights(at, start, np.linspace(0, 1, n_steps + 1), rng), _base_log_partition(at(0.0)))
+
+
+def bridged_log_partition(
+    rbm: RBM, base_biases: np.ndarray, samples: np.ndarray, rng: np.random.Generator, n_steps: int = 1000
+) -> Estimate:
+    """log Z por recocido de ida y vuelta, como ``Estimate``. ``samples``, (cadenas, visibles), siguen p(v)."""
+    at, schedule = annealing_path(rbm, base_biases), np.linspace(0, 1, n_steps + 1)
+    start = at(0.0).sample_visible(np.zeros((len(samples), rbm.n_hidden), rbm.W.dtype), rng)
+    forward, backward = _log_weights(at, start, schedule, rng), _log_weights(at, samples, schedule[::-1], rng)
+    return bridge(forward, backward, _base_log_partition(at(0.0)))
+
+
+def _log_weights(
+    at: Callable[[float], RBM], v: np.ndarray, schedule: np.ndarray, rng: np.random.Generator
+) -> np.ndarray:
+    at = lru_cache(2)(at)
+    return anneal(lambda v, lam: -at(lam).free_energy(v), lambda v, lam: at(lam).gibbs_step(v, rng), v, schedule)
+
+
+def _base_log_partition(base: RBM) -> float:
+    """En λ = 0 todos los estados ocultos pesan lo mismo."""
+    return float(base.n_hidden * np.log(2) - base.hidden_free_energy(np.zeros(base.n_hidden)))
 
 
 def log_likelihood(rbm: RBM, v: np.ndarray) -> np.ndarray:

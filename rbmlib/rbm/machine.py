@@ -1,7 +1,7 @@
 """La RBM lista para usar: une la codificación, el entrenamiento, las medidas y el archivo."""
 
 import inspect
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from numbers import Real
 from typing import Any, NamedTuple, Self
 
@@ -11,17 +11,22 @@ import pandas as pd
 from rbmlib.boltzmann import Estimate
 from rbmlib.estimator import storage, validation
 from rbmlib.estimator.progress import staged_progress
-from rbmlib.rbm import likelihood
-from rbmlib.rbm.columns import Scaled
+from rbmlib.rbm import likelihood, recipe
 from rbmlib.rbm.encoding import Encoder
 from rbmlib.rbm.groups import with_groups
 from rbmlib.rbm.history import History
+from rbmlib.rbm.migration import from_format_1
 from rbmlib.rbm.model import RBM
+from rbmlib.rbm.samplers import WeightedChains
+from rbmlib.rbm.synthesis import Synthesizer
 from rbmlib.rbm.training import initial_rbm, train
+from rbmlib.tables.cells import fill_missing
 from rbmlib.tables.values import as_table
 
 QUICK_SUM = 2**20
-CHAINS_AT_ONCE = 1000
+BRIDGE_CHAINS = 128
+WARM_STEPS, COLD_STEPS = 200, 1000
+METRIC_PERIOD = 10
 INACTIVE = 0.1
 
 
@@ -47,18 +52,22 @@ class RestrictedBoltzmannMachine:
     learning_rate
         La tasa de aprendizaje η. Con ``"adam"`` es la inicial.
     n_epochs
-        Pasadas completas por los datos.
+        Pasadas completas por los datos. Si se omite, las que suman unas 5000 actualizaciones, entre 10 y 500; sin
+        cadenas con pesos, 100.
     batch_size
-        Filas de cada minilote, y número de cadenas persistentes.
+        Filas de cada minilote, y número de cadenas de PCD. Las cadenas con pesos son al menos 256.
     k_cd
-        Pasos de Gibbs por actualización.
+        Pasos de Gibbs por actualización. Si se omite, 2 con cadenas con pesos, y 5 sin ellas.
     random_state
         Semilla: la misma da el mismo resultado.
     persistent
         Si las cadenas siguen donde quedaron (PCD) o vuelven a los datos en cada actualización (CD).
+    weighted
+        Si las cadenas persistentes llevan pesos y saltan entre modas, para que cada bloque de filas conserve su
+        proporción. Si se omite, los llevan con ``"adam"``. ``False`` da PCD sin más.
     optimizer
         ``"sgd"`` suma η veces el gradiente, y nada más. ``"adam"`` usa Adam sobre el gradiente centrado, con
-        decaimiento de pesos y una tasa que baja hasta cero.
+        decaimiento de pesos, pesos suaves entre tramos vecinos y una tasa que baja hasta cero.
     encoding
         ``"auto"`` da a cada columna una unidad binaria o un grupo softmax. ``"minmax"`` lleva los números a
         [0, 1] y los trata como probabilidades: sirve para imágenes en grises, y no para tablas.
@@ -94,12 +103,13 @@ class RestrictedBoltzmannMachine:
         n_visible: int | None = None,
         n_hidden: int = 100,
         learning_rate: float = 0.01,
-        n_epochs: int = 100,
+        n_epochs: int | None = None,
         batch_size: int = 64,
-        k_cd: int = 5,
+        k_cd: int | None = None,
         random_state: int | None = None,
         *,
         persistent: bool = True,
+        weighted: bool | None = None,
         optimizer: str = "adam",
         encoding: str = "auto",
     ) -> None:
@@ -111,6 +121,7 @@ class RestrictedBoltzmannMachine:
         self.k_cd = k_cd
         self.random_state = random_state
         self.persistent = persistent
+        self.weighted = weighted
         self.optimizer = optimizer
         self.encoding = encoding
 
@@ -135,27 +146,39 @@ class RestrictedBoltzmannMachine:
         n_held = min(int(np.ceil(validation_split * len(table))), len(table) - 1)
         held, training = np.split(rng.permutation(len(table)), [n_held])
         encoder = Encoder.learn(table, training, self.encoding == "minmax", isinstance(X, pd.DataFrame))
-        data, history = encoder.encode(table)[training], History(encoder, table, training, held)
-        start = initial_rbm(data, self.n_hidden, rng, encoder.groups)
+        data = encoder.encode(table)[training]
+        weighted = self.persistent and (self.optimizer == "adam" if self.weighted is None else self.weighted)
+        n_batches = -(-len(data) // self.batch_size)
+        n_epochs = self.n_epochs or recipe.default_epochs(n_batches, weighted)
+        period = METRIC_PERIOD if self.n_epochs else max(METRIC_PERIOD, n_epochs // 10)
+        history, start = (
+            History(encoder, table, training, held, period),
+            initial_rbm(data, self.n_hidden, rng, encoder.groups),
+        )
+        model, optimizer = start.astype(np.float32), None
+        sampler = recipe.make_sampler(model, data, rng, self.k_cd, self.batch_size, self.persistent, weighted)
+        if self.optimizer == "adam":
+            optimizer = recipe.make_optimizer(data, encoder.groups, encoder.smooth_runs(), n_epochs * n_batches)
+        rate, size = float(self.learning_rate), self.batch_size
         epochs = train(
-            start.astype(np.float32),
-            data,
-            rng,
-            learning_rate=float(self.learning_rate),
-            n_epochs=self.n_epochs,
-            batch_size=self.batch_size,
-            k=self.k_cd,
-            persistent=self.persistent,
-            tuned=self.optimizer == "adam",
+            model, data, sampler, rng, learning_rate=rate, n_epochs=n_epochs, batch_size=size, optimizer=optimizer
         )
         with staged_progress("épocas", verbose) as report:
             for epoch, model in enumerate(epochs, start=1):
-                history.record(model, epoch, last=epoch == self.n_epochs)
-                report("Entrenando", epoch, self.n_epochs)
+                history.record(model, epoch, last=epoch == n_epochs)
+                report("Entrenando", epoch, n_epochs)
                 if callback:
                     callback(history.values)
-        self._adopt(model.astype(float), encoder, start.a, dict(history.values))
+        states = sampler.hidden_samples(model, data, rng).astype(bool) if isinstance(sampler, WeightedChains) else None
+        self._adopt(model.astype(float), encoder, start.a, states, dict(history.values))
         return self.history_
+
+    @property
+    def rules_(self) -> list[tuple[Any, Any]]:
+        """Parejas como ``("monto", "precio")``: la primera no supera a la segunda en ``fit``, ni en lo generado."""
+        validation.check_fitted(self, "model_")
+        names = self.encoder_.schema.names
+        return [(names[i], names[j]) for i, j in self.encoder_.rules]
 
     def transform(self, X: Any) -> np.ndarray:
         """p(hⱼ = 1 dado v) para cada fila: forma (filas, ocultas)."""
@@ -185,52 +208,77 @@ class RestrictedBoltzmannMachine:
         """La fracción de las activaciones ocultas que queda por debajo de 0.1."""
         return float(np.mean(self.transform(X) < INACTIVE))
 
-    def generate_samples(self, n_samples: int = 100, n_gibbs: int = 1000, random_state: int | None = None) -> Any:
-        """Filas sintéticas, con los tipos originales. Cada una es el final de su propia cadena de Gibbs.
+    def generate_samples(
+        self,
+        n_samples: int = 100,
+        n_gibbs: int | None = None,
+        random_state: int | None = None,
+        *,
+        given: Mapping[Any, Any] | None = None,
+        where: Callable[[Any], Any] | None = None,
+    ) -> Any:
+        """Filas sintéticas, con los tipos originales. Cumplen las reglas de ``rules_``.
 
-        Sin ``random_state`` se usa la semilla del modelo.
+        ``given={"impago": 1}`` fija esas columnas, y ``where=lambda t: t.plazo <= 36`` se queda con las filas que lo
+        cumplen. Cada cadena da ``n_gibbs`` pasos: si se omite, 200 desde las muestras que dejaron las cadenas con
+        pesos, o 1000 desde unidades independientes. Sin ``random_state`` se usa la semilla del modelo.
         """
-        validation.check_fitted(self, "model_")
+        synthesizer = self._synthesizer(random_state)
+        if n_gibbs is None:
+            n_gibbs = COLD_STEPS if self._states is None else WARM_STEPS
         validation.check_count("n_samples", n_samples)
         validation.check_count("n_gibbs", n_gibbs)
-        rng = validation.make_generator(self.random_state if random_state is None else random_state)
-        model = self.model_.astype(np.float32)
-        independent = likelihood.annealing_path(self.model_, self._base_biases)(0).astype(np.float32)
-        # Cada etapa avanza por bloques, y entre una y otra solo se guarda un byte por unidad.
-        off = np.zeros((n_samples, model.n_hidden), np.uint8)
-        blocks = np.split(off, range(CHAINS_AT_ONCE, n_samples, CHAINS_AT_ONCE))
-        starts = [independent.sample_visible(h, rng).astype(np.uint8) for h in blocks]
-        blocks = [model.sample_hidden(model.gibbs(v, n_gibbs - 1, rng), rng) for v in starts]
-        units = np.vstack([model.sample_visible(h, rng).astype(np.uint8) for h in blocks])
-        grey = any(isinstance(coding, Scaled) for coding in self.encoder_.codings)  # solo ellas usan probabilidades
-        return self.encoder_.draw(units, model.visible_probabilities(np.vstack(blocks)) if grey else units, rng)
+        if not isinstance(given, Mapping | pd.Series | None):
+            raise ValueError(f"given debe ser un diccionario, como {{'impago': 1}}; se recibió {given!r}.")
+        if where is not None and not callable(where):
+            raise ValueError("where debe ser una función, como lambda t: t['plazo'] <= 36.")
+        return synthesizer.generate(n_samples, n_gibbs, given, where)
+
+    def impute(self, X: Any, n_draws: int | None = None, random_state: int | None = None) -> Any:
+        """Una copia de X con las celdas que faltan rellenas, dado el resto de su fila. Las demás no cambian.
+
+        Pone el valor esperado de cada número y la moda de cada texto. Con ``n_draws``, da una lista de tantas
+        tablas sorteadas. Sin ``random_state`` se usa la semilla del modelo.
+        """
+        synthesizer, encoder, table = self._synthesizer(random_state), self.encoder_, self._align(X)
+        if n_draws is not None:
+            validation.check_count("n_draws", n_draws)
+        cells = encoder.read(table)
+        rows = np.flatnonzero(~cells.known.all(axis=1))
+        size = max(2**21 // max(self.model_.n_visible, 2048), 1)
+        blocks = [cells.take(rows[start : start + size]) for start in range(0, len(rows), size)]
+
+        def filled(fill: Callable) -> Any:
+            values = [np.concatenate(parts) for parts in zip(*map(fill, blocks), strict=True)]
+            return fill_missing(X, encoder.schema, rows, values)
+
+        if n_draws is None:
+            return filled(lambda block: synthesizer.expect_missing(block, len(rows)))
+        return [filled(synthesizer.draw_missing) for _ in range(n_draws)]
 
     def free_energy(self, X: Any) -> np.ndarray:
-        """F(v) de cada fila codificada, en nats. Cuanto más baja, más probable es la fila."""
-        return np.concatenate([self.model_.free_energy(v) for v in self._units(self._align(X), strict=True)])
+        """F(v) de cada fila codificada, más el costo de sus colas, en nats. Cuanto más baja, más probable es."""
+        return self._free_energy(X, binary=False)
 
     def log_partition(self) -> Estimate:
         """log Z, como ``Estimate``. Es exacto si una capa tiene hasta 2²⁰ estados; si no, se usa el recocido."""
         validation.check_fitted(self, "model_")
-        if self._log_z is None:
-            if likelihood.n_exact_terms(self.model_) <= QUICK_SUM:
-                self._log_z = Estimate(likelihood.log_partition(self.model_), 0.0)
-            else:
-                rng = np.random.default_rng(0)  # el mismo modelo da siempre la misma estimación
-                self._log_z = likelihood.annealed_log_partition(self.model_, self._base_biases, rng)
+        if self._log_z is not None:
+            return self._log_z
+        rng = np.random.default_rng(0)  # el mismo modelo da siempre la misma estimación
+        if likelihood.n_exact_terms(self.model_) <= QUICK_SUM:
+            self._log_z = Estimate(likelihood.log_partition(self.model_), 0.0)
+        elif self._states is None:
+            self._log_z = likelihood.annealed_log_partition(self.model_, self._base_biases, rng)
+        else:
+            model = self.model_.astype(np.float32)
+            samples = model.sample_visible(rng.permutation(self._states)[:BRIDGE_CHAINS], rng)
+            self._log_z = likelihood.bridged_log_partition(model, self._base_biases.astype(np.float32), samples, rng)
         return self._log_z
 
     def log_likelihood(self, X: Any) -> np.ndarray:
-        """log p(v) = −F(v) − log Z de cada fila codificada, en nats."""
-        energies = []
-        for v in self._units(self._align(X), strict=True):
-            if not np.isin(v, (0, 1)).all():
-                raise ValueError(
-                    "Con encoding='minmax', los valores intermedios no tienen una verosimilitud normalizada. "
-                    "Usa encoding='auto'."
-                )
-            energies.append(self.model_.free_energy(v))
-        return -np.concatenate(energies) - self.log_partition().value
+        """log p(v) = −F(v) − log Z de cada fila codificada, en nats, con la F de ``free_energy``."""
+        return -self._free_energy(X, binary=True) - self.log_partition().value
 
     def save_model(self, filepath: storage.Source, feature_names: Iterable[str] | None = None) -> None:
         """Guarda el modelo en una ruta o en un archivo binario abierto.
@@ -242,23 +290,56 @@ class RestrictedBoltzmannMachine:
         settings = {name: getattr(self, name) for name in inspect.signature(RestrictedBoltzmannMachine).parameters}
         header = {"settings": settings, "encoder": encoder.to_json(), "history": self.history_}
         arrays = {"W": self.model_.W, "a": self.model_.a, "b": self.model_.b, "base_biases": self._base_biases}
-        storage.save(filepath, "RestrictedBoltzmannMachine", header, arrays)
+        if self._states is not None:
+            arrays["states"] = np.packbits(self._states, axis=1)
+        if encoder.correlation is not None:
+            arrays["correlation"] = encoder.correlation
+        storage.save(filepath, "RestrictedBoltzmannMachine", {**header, "arrays": list(arrays)}, arrays)
 
     @classmethod
     def load_model(cls, filepath: storage.Source) -> Self:
         """El modelo que guardó ``save_model``. Acepta una ruta o un archivo binario abierto."""
 
         def build(header: dict[str, Any], arrays: dict[str, np.ndarray]) -> Any:
-            machine, encoder = cls(**header["settings"]), Encoder.from_json(header["encoder"])
-            model = with_groups(RBM(arrays["W"], arrays["a"], arrays["b"]), encoder.groups)
-            machine._adopt(model, encoder, arrays["base_biases"].reshape(model.n_visible), header["history"])
+            header = from_format_1(header) if header["version"] == 1 else header
+            arrays = {name: arrays[name] for name in header["arrays"]}  # que no falte ninguno de los opcionales
+            machine, encoder = (
+                cls(**header["settings"]),
+                Encoder.from_json(header["encoder"], arrays.get("correlation")),
+            )
+            model, states = with_groups(RBM(arrays["W"], arrays["a"], arrays["b"]), encoder.groups), None
+            if "states" in arrays:
+                states = np.unpackbits(arrays["states"], axis=1, count=model.n_hidden).astype(bool)
+            machine._adopt(model, encoder, arrays["base_biases"].reshape(model.n_visible), states, header["history"])
             return machine
 
         return storage.load(filepath, "RestrictedBoltzmannMachine", build)
 
-    def _adopt(self, model: RBM, encoder: Encoder, base_biases: np.ndarray, history: dict[str, list]) -> None:
+    def _adopt(
+        self, model: RBM, encoder: Encoder, base_biases: np.ndarray, states: np.ndarray | None, history: dict[str, list]
+    ) -> None:
         self.model_, self.encoder_, self.history_, self._base_biases = model, encoder, history, base_biases
-        self._log_z = None
+        self._states, self._log_z = states, None
+
+    def _synthesizer(self, random_state: int | None) -> Synthesizer:
+        validation.check_fitted(self, "model_")
+        rng = validation.make_generator(self.random_state if random_state is None else random_state)
+        origin, states = self.model_, self._states
+        if states is None:
+            origin, states = likelihood.annealing_path(origin, self._base_biases)(0), np.zeros((1, origin.n_hidden))
+        model = self.model_.astype(np.float32)
+        return Synthesizer(model, origin.astype(np.float32), states.astype(np.float32), self.encoder_, rng)
+
+    def _free_energy(self, X: Any, binary: bool) -> np.ndarray:
+        table, energies = self._align(X), []
+        for v in self._units(table, strict=True):
+            if binary and ((v > 0) & (v < 1)).any():
+                raise ValueError(
+                    "Con encoding='minmax', los valores intermedios no tienen una verosimilitud normalizada. "
+                    "Usa encoding='auto'."
+                )
+            energies.append(self.model_.free_energy(v))
+        return np.concatenate(energies) - self.encoder_.tail_log_shares(table)
 
     def _align(self, X: Any) -> pd.DataFrame:
         validation.check_fitted(self, "model_")
@@ -268,12 +349,12 @@ class RestrictedBoltzmannMachine:
         return (self.encoder_.encode(block, strict) for block in self.encoder_.blocks(table))
 
     def _check_settings(self, validation_split: float) -> None:
-        for name in ("n_hidden", "n_epochs", "batch_size", "k_cd"):
-            validation.check_count(name, getattr(self, name))
-        if self.n_visible is not None:
-            validation.check_count("n_visible", self.n_visible)
+        for name in ("n_visible", "n_hidden", "n_epochs", "batch_size", "k_cd"):
+            if getattr(self, name) is not None or name in ("n_hidden", "batch_size"):
+                validation.check_count(name, getattr(self, name))
         validation.check_positive("learning_rate", self.learning_rate)
         validation.check_choice("persistent", self.persistent, (True, False))
+        validation.check_choice("weighted", self.weighted, (None, True, False) if self.persistent else (None, False))
         validation.check_choice("optimizer", self.optimizer, ("adam", "sgd"))
         validation.check_choice("encoding", self.encoding, ("auto", "minmax"))
         if not isinstance(validation_split, Real) or not 0 <= validation_split < 1:

@@ -75,6 +75,10 @@ class RBM:
         """p(vᵢ = 1 dado h) = σ(aᵢ + (Wh)ᵢ)."""
         return sigmoid(self.a + h @ self.W.T)
 
+    def visible_log_likelihoods(self, v: np.ndarray, h: np.ndarray) -> np.ndarray:
+        """log p(v dado h) para cada fila de v con cada fila de h: forma (filas de v, filas de h)."""
+        return v @ (self.a + h @ self.W.T).T + h @ self.b + self.hidden_free_energy(h)
+
     def sample_hidden(self, v: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         """Una muestra de h dado v."""
         return bernoulli(self.hidden_probabilities(v), rng)

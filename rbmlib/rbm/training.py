@@ -1,13 +1,14 @@
 """El punto de partida, los dos optimizadores y el bucle que sigue el gradiente (capítulos 4, 5 y 7)."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 import numpy as np
 
-from rbmlib.rbm.gradient import Gradient, contrastive_divergence
+from rbmlib.rbm.gradient import Gradient
 from rbmlib.rbm.groups import Groups, frequency_biases, with_groups
 from rbmlib.rbm.model import RBM
+from rbmlib.rbm.samplers import Sampler
 
 WEIGHT_DECAY = 3e-4
 MAX_PARAMETER = 1e3  # σ ya vale 0 o 1 mucho antes: un parámetro así delata un entrenamiento desbocado
@@ -70,52 +71,57 @@ class Adam:
 
 
 class TunedOptimizer:
-    """Adam sobre el gradiente centrado, con un decaimiento de pesos de 0.0003 y una tasa que baja hasta cero."""
+    """Adam sobre el gradiente centrado, con decaimiento de pesos y una tasa que baja hasta cero.
 
-    def __init__(self, v_mean: np.ndarray, n_updates: int) -> None:
-        self.v_mean, self.n_updates = v_mean, n_updates
+    Aprende U, y los pesos son W = SU. ``smooth`` multiplica por S, una matriz simétrica; sin ella, W = U.
+    """
+
+    def __init__(
+        self,
+        v_mean: np.ndarray,
+        n_updates: int,
+        decay: float | np.ndarray = WEIGHT_DECAY,
+        smooth: Callable[[np.ndarray], np.ndarray] = np.asarray,
+    ) -> None:
+        self.v_mean, self.n_updates, self.decay, self.smooth = v_mean, n_updates, decay, smooth
         self.W, self.a, self.b = Adam(), Adam(), Adam()
 
     def step(self, rbm: RBM, gradient: Gradient, batch: np.ndarray, learning_rate: float) -> RBM:
         """La RBM después de una actualización."""
+        if self.W.count == 0:
+            self.U = rbm.W
         rate = learning_rate * rate_factor(self.W.count / self.n_updates)
         h_mean = rbm.hidden_probabilities(batch).mean(axis=0)
         centered = center(gradient, self.v_mean, h_mean)
-        direction = Gradient(
-            self.W.direction(centered.W - WEIGHT_DECAY * rbm.W),
-            self.a.direction(centered.a),
-            self.b.direction(centered.b),
+        self.U = self.U + rate * self.W.direction(self.smooth(centered.W) - self.decay * self.U)
+        change = Gradient(
+            self.smooth(self.U) - rbm.W, rate * self.a.direction(centered.a), rate * self.b.direction(centered.b)
         )
-        return ascend(rbm, uncenter(direction, self.v_mean, h_mean), rate)
+        return ascend(rbm, uncenter(change, self.v_mean, h_mean), 1)
 
 
 def train(
     rbm: RBM,
     data: np.ndarray,
+    sampler: Sampler,
     rng: np.random.Generator,
     *,
     learning_rate: float,
     n_epochs: int,
     batch_size: int,
-    k: int,
-    persistent: bool,
-    tuned: bool,
+    optimizer: TunedOptimizer | None = None,
 ) -> Iterator[RBM]:
-    """Entrena con CD-k, o con PCD-k si ``persistent``, y con ``TunedOptimizer`` si ``tuned``.
+    """Sigue el gradiente que estima ``sampler``: con ``optimizer`` o, si no lo hay, con ``ascend``.
 
     Es un generador: avanza una época, y entrega su RBM, cada vez que se le pide. ``data`` es (filas, visibles).
     """
-    starts = range(0, len(data), batch_size)
-    optimizer = TunedOptimizer(data.mean(axis=0, dtype=rbm.W.dtype), n_epochs * len(starts))
-    chains = data[rng.integers(len(data), size=batch_size)] if persistent else None
     for epoch in range(1, n_epochs + 1):
         order = rng.permutation(len(data))
         with np.errstate(over="ignore", invalid="ignore"):  # se revisa al final de la época
-            for start in starts:
+            for start in range(0, len(data), batch_size):
                 batch = data[order[start : start + batch_size]]
-                gradient, last = contrastive_divergence(rbm, batch, k, rng, chains)
-                chains = last if persistent else None
-                if tuned:
+                gradient = sampler.gradient(rbm, batch, rng)
+                if optimizer:
                     rbm = optimizer.step(rbm, gradient, batch, learning_rate)
                 else:
                     rbm = ascend(rbm, gradient, learning_rate)

@@ -73,7 +73,11 @@ class Column:
         return snap(as_numbers(cells), float_width(cells.dtype), self.levels or marks, float_width(self.dtype))
 
     def write(self, values: np.ndarray, index: pd.Index | None = None) -> pd.Series:
-        """La inversa de ``read``: los valores con el tipo original."""
+        """La inversa de ``read``: los valores con el tipo original, o como decimales si no caben en él."""
+        if self.dtype.kind in "iu":
+            limits, present = np.iinfo(getattr(self.dtype, "numpy_dtype", self.dtype)), values[~pd.isna(values)]
+            if ((present % 1 != 0) | (present < limits.min) | (present > limits.max)).any():
+                return pd.Series(values, index)
         return pd.Series(values, index).astype(self.dtype)
 
     def to_json(self) -> dict[str, Any]:
@@ -137,6 +141,13 @@ class Schema:
         if set(map(str, names)) & own:
             raise ValueError(f"feature_names no coincide con las columnas de fit: {', '.join(map(str, self.names))}.")
         return type(self)(_with_names(self.columns, names))
+
+    def place_of(self, name: Any) -> int:
+        """La posición de la columna con ese nombre."""
+        for names, wanted in ((self.names, name), (list(map(str, self.names)), str(name))):
+            if wanted in names:
+                return names.index(wanted)
+        raise ValueError(f"El modelo no tiene la columna «{name}». Tiene: {', '.join(map(str, self.names[:40]))}.")
 
     def finds_by_name(self, X: Any) -> bool:
         """Si tanto la descripción como X tienen nombres de columna."""

@@ -1,0 +1,79 @@
+"""Condicionar es fijar: las unidades conocidas no se mueven, y el muestreo de Gibbs sortea el resto (capítulo 7)."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from rbmlib.annealing import normalized, resample
+from rbmlib.numerics import softplus
+from rbmlib.rbm.groups import Groups, indicators
+from rbmlib.rbm.model import RBM
+
+NEVER = -1e4  # un sesgo con el que una unidad no se enciende
+AVERAGES, STEPS_APART = 6, 4
+
+
+@dataclass(frozen=True, eq=False)
+class Condition:
+    """Lo que se sabe de cada fila: ``known`` marca, por grupos enteros, las unidades que valen lo que dice ``v``.
+
+    Los dos son (filas, visibles), o tienen una sola fila, que vale para todas las cadenas. ``banned``, (visibles,),
+    marca las unidades que no pueden salir sorteadas, una por grupo a lo sumo.
+    """
+
+    v: np.ndarray
+    known: np.ndarray
+    banned: np.ndarray
+
+    def __getitem__(self, rows: np.ndarray | slice) -> "Condition":
+        return self if len(self.v) == 1 else replace(self, v=self.v[rows], known=self.known[rows])
+
+    def restrict(self, rbm: RBM) -> RBM:
+        """La misma RBM, sin las unidades vetadas."""
+        return replace(rbm, a=np.where(self.banned, NEVER, rbm.a).astype(rbm.a.dtype))
+
+    def clamp(self, v: np.ndarray) -> np.ndarray:
+        """Devuelve a su valor las unidades conocidas de v, sobre el mismo arreglo."""
+        if self.known.any():
+            np.copyto(v, self.v, where=self.known)
+        return v
+
+
+def clamped_gibbs(rbm: RBM, v: np.ndarray, condition: Condition, k: int, rng: np.random.Generator) -> np.ndarray:
+    """La capa oculta tras k pasos de Gibbs desde v, con las unidades conocidas fijas: forma (cadenas, ocultas)."""
+    rbm, h = condition.restrict(rbm), rbm.sample_hidden(condition.clamp(v), rng)
+    for _ in range(k - 1):
+        h = rbm.sample_hidden(condition.clamp(rbm.sample_visible(h, rng)), rng)
+    return h
+
+
+def choose_starts(rbm: RBM, states: np.ndarray, condition: Condition, n: int, rng: np.random.Generator) -> np.ndarray:
+    """Los índices de n de los ``states``, que son muestras de p(h), para cada fila: forma (filas, n).
+
+    Por la regla de Bayes, cada estado pesa p(condición dado h). Así cada moda recibe las cadenas que le tocan.
+    """
+    binary = np.repeat(rbm.n_levels == 2, np.where(rbm.n_levels == 2, 1, rbm.n_levels))
+    on, off = condition.known * condition.v, np.where(condition.known, binary * (1 - condition.v), condition.banned)
+    p = rbm.visible_probabilities(states).clip(1e-30, 1 - 1e-7)
+    return resample(on @ np.log(p).T + off @ np.log1p(-p).T, n, rng)
+
+
+def average_probabilities(rbm: RBM, v: np.ndarray, condition: Condition, rng: np.random.Generator) -> np.ndarray:
+    """La media de p(v dado h) a lo largo de cada cadena, que parte de v. Estima p(vᵢ = 1 dada la condición)."""
+    restricted, total = condition.restrict(rbm), np.zeros_like(v)
+    for _ in range(AVERAGES):
+        h = clamped_gibbs(rbm, v, condition, STEPS_APART, rng)
+        v, total = restricted.sample_visible(h, rng), total + restricted.visible_probabilities(h)
+    return total / AVERAGES
+
+
+def exact_probabilities(rbm: RBM, condition: Condition) -> np.ndarray:
+    """p(vᵢ = 1 dadas las demás variables) ∝ exp(−F(v)), para filas a las que solo falta un grupo."""
+    groups, rbm, result = Groups(rbm.n_levels), condition.restrict(rbm), condition.known * condition.v
+    field, absent = rbm.b + result @ rbm.W, groups.owner[condition.known.argmin(axis=1)]
+    for group in np.unique(absent):
+        rows, units, n = absent == group, groups.slices[group], groups.n_levels[group]
+        levels, rest = indicators(np.arange(n), n).astype(field.dtype), field[rows]
+        hidden_terms = np.column_stack([softplus(rest + change).sum(axis=1) for change in levels @ rbm.W[units]])
+        result[rows, units] = normalized(levels @ rbm.a[units] + hidden_terms) @ levels
+    return result

@@ -1,0 +1,47 @@
+"""El lugar de cada número dentro de su tramo: una normal, truncada a los tramos que eligió la RBM (capítulo 7)."""
+
+import numpy as np
+from scipy.special import ndtr, ndtri
+from scipy.stats import rankdata
+
+from rbmlib.rbm.bins import MIN_ROWS
+
+MIN_VARIANCE = 0.002
+N_SWEEPS = 10
+TINY = 1e-9
+
+
+def rank_correlation(values: np.ndarray) -> np.ndarray:
+    """La correlación de z = Φ⁻¹(rango / (filas + 1)) entre las columnas de ``values``, que puede tener NaN.
+
+    Vale 0 si menos de cinco filas tienen las dos celdas. Se corrige para que sea definida positiva.
+    """
+    present = 1.0 - np.isnan(values)
+    z = np.nan_to_num(ndtri(rankdata(values, axis=0, nan_policy="omit") / (present.sum(axis=0) + 1)))
+    squares = (z**2).T @ present
+    correlation = (present.T @ present >= MIN_ROWS) * (z.T @ z) / (np.sqrt(squares * squares.T) + TINY)
+    np.fill_diagonal(correlation, 1)
+    variances, axes = np.linalg.eigh(correlation)
+    return axes * np.maximum(variances, MIN_VARIANCE) @ axes.T
+
+
+def truncated_normal(low: np.ndarray, high: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """Una normal estándar entre ``low`` y ``high``, por la inversa de su función de distribución."""
+    sign = np.where(low + high > 0, -1, 1)  # Φ solo es precisa en la cola izquierda
+    start, stop = ndtr(sign * low), ndtr(sign * high)
+    return (sign * ndtri((start + rng.random(low.shape) * (stop - start)).clip(1e-300))).clip(low, high)
+
+
+def draw_ranks(correlation: np.ndarray, low: np.ndarray, high: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """Φ(z), con z ~ N(0, ``correlation``) y Φ(z) entre ``low`` y ``high``, de forma (columnas, filas).
+
+    Es un muestreo de Gibbs: con P la inversa de la correlación, zᵢ dadas las demás tiene media zᵢ − (Pz)ᵢ / Pᵢᵢ y
+    varianza 1 / Pᵢᵢ.
+    """
+    P, z = np.linalg.inv(correlation), ndtri(((low + high) / 2).clip(TINY, 1 - TINY))
+    low, high = ndtri(low.clip(TINY, 1 - TINY)), ndtri(high.clip(TINY, 1 - TINY))
+    for _ in range(N_SWEEPS):
+        for i, row in enumerate(P):
+            mean, scale = z[i] - row @ z / row[i], row[i] ** -0.5
+            z[i] = mean + scale * truncated_normal((low[i] - mean) / scale, (high[i] - mean) / scale, rng)
+    return ndtr(z)

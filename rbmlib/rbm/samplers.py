@@ -1,0 +1,108 @@
+"""Tres maneras de estimar la fase negativa: CD, PCD y cadenas con pesos (capítulos 5 y 16)."""
+
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+
+from rbmlib.annealing import effective_size, normalized, resample
+from rbmlib.numerics import log_sum_exp
+from rbmlib.rbm.gradient import Gradient, contrastive_divergence, phase
+from rbmlib.rbm.model import RBM
+
+JUMP_PERIOD = 4
+
+
+class Sampler(Protocol):
+    """Lo único que ``train`` le pide a un muestreador."""
+
+    def gradient(self, rbm: RBM, batch: np.ndarray, rng: np.random.Generator) -> Gradient:
+        """La fase positiva de ``batch``, (filas, visibles), menos una estimación de la fase negativa."""
+
+
+@dataclass
+class ContrastiveDivergence:
+    """CD-k: las cadenas parten de los datos en cada actualización."""
+
+    k: int
+
+    def gradient(self, rbm: RBM, batch: np.ndarray, rng: np.random.Generator) -> Gradient:
+        """El gradiente tras k pasos desde ``batch``."""
+        return contrastive_divergence(rbm, batch, self.k, rng)[0]
+
+
+@dataclass
+class PersistentChains:
+    """PCD-k: las cadenas, de forma (cadenas, visibles), siguen donde quedaron."""
+
+    chains: np.ndarray
+    k: int
+
+    def gradient(self, rbm: RBM, batch: np.ndarray, rng: np.random.Generator) -> Gradient:
+        """El gradiente tras k pasos más."""
+        gradient, self.chains = contrastive_divergence(rbm, batch, self.k, rng, self.chains)
+        return gradient
+
+
+class WeightedChains:
+    """Cadenas persistentes con pesos: el entrenamiento es un camino de recocido, que parte de ``rbm``.
+
+    Una cadena no necesita cruzar a otra moda para que esta gane probabilidad: basta con que pesen más las que ya
+    están en ella. Cada ``jump_period`` actualizaciones intentan además un ``jump``; con 0, nunca.
+    """
+
+    def __init__(
+        self, rbm: RBM, n_chains: int, k: int, rng: np.random.Generator, jump_period: int = JUMP_PERIOD
+    ) -> None:
+        self.k, self.jump_period, self.count = k, jump_period, 0
+        self.chains = rbm.gibbs(np.zeros((n_chains, rbm.n_visible), rbm.W.dtype), 20, rng)
+        self.log_weights, self.energies = np.zeros(n_chains), rbm.free_energy(self.chains)
+
+    def gradient(self, rbm: RBM, batch: np.ndarray, rng: np.random.Generator) -> Gradient:
+        """El gradiente con la media ponderada de las cadenas."""
+        self.reweight(rbm)
+        gradient = phase(rbm, batch) - phase(rbm, self.chains, normalized(self.log_weights).astype(rbm.W.dtype))
+        if effective_size(self.log_weights) < len(self.chains) / 2:
+            self.equalize(rng)
+        self.count += 1
+        # Avanzan después del gradiente: si los mismos estados dieran el paso y su peso, el peso saldría sesgado.
+        self.advance(rbm, batch if self.jump_period and self.count % self.jump_period == 0 else None, rng)
+        return gradient
+
+    def advance(self, rbm: RBM, batch: np.ndarray | None, rng: np.random.Generator) -> None:
+        """k pasos de Gibbs, precedidos, si hay ``batch``, de un salto hacia sus reconstrucciones."""
+        if batch is not None:
+            self.chains = jump(rbm, self.chains, rbm.hidden_probabilities(batch), rng)
+        self.chains = rbm.gibbs(self.chains, self.k, rng)
+        self.energies = rbm.free_energy(self.chains)
+
+    def hidden_samples(self, rbm: RBM, data: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+        """2048 muestras de p(h), ya sin pesos, tomadas en 32 momentos: forma (2048, ocultas)."""
+        self.reweight(rbm)
+        samples = []
+        for _ in range(32):
+            self.advance(rbm, data[rng.integers(len(data), size=64)] if self.jump_period else None, rng)
+            samples.append(rbm.sample_hidden(self.chains[resample(self.log_weights, 64, rng)], rng))
+        return np.vstack(samples)
+
+    def reweight(self, rbm: RBM) -> None:
+        """Pasa las cadenas a otra RBM: cada log-peso gana F_anterior(v) − F_nueva(v)."""
+        energies = rbm.free_energy(self.chains)
+        self.log_weights, self.energies = self.log_weights + self.energies - energies, energies
+
+    def equalize(self, rng: np.random.Generator) -> None:
+        """Copia las cadenas pesadas y descarta las ligeras, de modo que todas pesen lo mismo."""
+        chosen = resample(self.log_weights, len(self.chains), rng)
+        self.chains, self.energies, self.log_weights = self.chains[chosen], self.energies[chosen], np.zeros(len(chosen))
+
+
+def jump(rbm: RBM, v: np.ndarray, anchors: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """Un paso de Metropolis-Hastings que puede cambiar de moda, y deja invariante p(v).
+
+    Propone v′ de q(v), la media de p(v dado h) sobre las filas h de ``anchors``, (anclas, ocultas), y lo acepta con
+    probabilidad mín(1, p(v′) q(v) / (p(v) q(v′))).
+    """
+    proposal = rbm.sample_visible(anchors[rng.integers(len(anchors), size=len(v))], rng)
+    both = np.vstack([v, proposal])
+    old, new = np.split(-rbm.free_energy(both) - log_sum_exp(rbm.visible_log_likelihoods(both, anchors)), 2)
+    return np.where((-rng.exponential(size=len(v)) < new - old)[:, None], proposal, v)

@@ -1,0 +1,25 @@
+"""Pesos que cambian poco a poco de un tramo al siguiente, para que un número conserve su orden (capítulo 7)."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+
+def smoothing_matrix(n_bins: int) -> np.ndarray:
+    """S = (I + c·DᵀD)⁻¹, con D la segunda diferencia y c = 0.3·(tramos / 10)³. Deja igual una recta."""
+    D = np.diff(np.eye(n_bins), 2, axis=0)
+    return np.linalg.inv(np.eye(n_bins) + 0.3 * (n_bins / 10) ** 3 * D.T @ D)
+
+
+class Smoother:
+    """Multiplica por ``smoothing_matrix`` las filas de cada serie de tramos seguidos, y deja igual las demás."""
+
+    def __init__(self, runs: Iterable[slice]) -> None:
+        self.blocks = [(run, smoothing_matrix(run.stop - run.start).astype(np.float32)) for run in runs]
+
+    def __call__(self, U: np.ndarray) -> np.ndarray:
+        """SU, con U de forma (visibles, ocultas)."""
+        W = U.copy() if self.blocks else U
+        for run, S in self.blocks:
+            np.matmul(S, U[run], out=W[run])
+        return W

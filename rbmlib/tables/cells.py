@@ -1,0 +1,55 @@
+"""Una tabla de la que solo se conocen algunas celdas, y cómo devolverla rellena."""
+
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from rbmlib.tables.schema import Schema
+from rbmlib.tables.values import as_table
+
+
+class Cells(NamedTuple):
+    """Los valores de cada columna, como los da ``Column.read``, y cuáles se conocen: (filas, columnas)."""
+
+    values: list[np.ndarray]
+    known: np.ndarray
+
+    def take(self, rows: np.ndarray) -> "Cells":
+        """Solo esas filas."""
+        return Cells([column[rows] for column in self.values], self.known[rows])
+
+    def over(self, guesses: list[np.ndarray]) -> list[np.ndarray]:
+        """Las celdas conocidas y, en las demás, las de ``guesses``."""
+        return [np.where(*parts) for parts in zip(self.known.T, self.values, guesses, strict=True)]
+
+
+def fill_missing(X: Any, schema: Schema, rows: np.ndarray, values: list[np.ndarray]) -> Any:
+    """Una copia de X. En esas ``rows``, cada celda que falta toma su valor de ``values``, que sigue a ``schema``."""
+    table = as_table(X).copy()
+    places = pd.DataFrame([range(table.shape[1])], columns=table.columns)
+    places = schema.align(places if isinstance(X, pd.DataFrame) else places.to_numpy()).to_numpy()[0].tolist()
+    for place, column in zip(places, values, strict=False):  # sin filas que rellenar, no hay valores
+        cells = table.iloc[:, place]
+        if (wanted := cells.isna().to_numpy()[rows] & ~pd.isna(column)).any():
+            table.isetitem(place, _with_values(cells, rows[wanted], column[wanted]))
+    return table if isinstance(X, pd.DataFrame) else table.to_numpy(copy=True)
+
+
+def _with_values(cells: pd.Series, rows: np.ndarray, values: np.ndarray) -> Any:
+    """La columna conserva su tipo si los valores nuevos caben en él."""
+    dtype, numeric = cells.dtype, values.dtype != object
+    if isinstance(dtype, pd.CategoricalDtype):
+        dtype = cells.cat.add_categories([x for x in pd.unique(values) if x not in dtype.categories]).dtype
+    elif numeric and dtype.kind in "iu" and (values % 1 != 0).any():
+        dtype = pd.Float64Dtype()
+    filled = cells.to_numpy(dtype=float, na_value=np.nan, copy=True) if numeric and dtype.kind == "f" else None
+    filled = cells.to_numpy(dtype=object, copy=True) if filled is None else filled
+    filled[rows] = values
+    result = pd.Series(filled, cells.index, filled.dtype)
+    with suppress(TypeError, ValueError, OverflowError):
+        typed = result.astype(dtype)
+        if (numeric and dtype.kind == "f") or typed.iloc[rows].tolist() == values.tolist():
+            return typed
+    return result
