@@ -54,17 +54,21 @@ def summarize(values: np.ndarray, low: float, high: float) -> tuple[float, list[
     return float(values.mean()), np.interp(QUANTILE_LEVELS, levels, [first, *means, last]).tolist()
 
 
-def common_values(values: np.ndarray) -> tuple[list[float], bool]:
-    """Los valores que comparten cinco filas o más, y si son la mayoría de los distintos, como en un plazo."""
+def common_values(values: np.ndarray) -> np.ndarray:
+    """Los valores que comparten cinco filas o más, y al menos una de cada 2000."""
     distinct, counts = np.unique(values, return_counts=True)
-    common = counts >= max(MIN_ROWS, len(values) / MAX_COMMON)
-    return distinct[common].tolist(), bool(common.sum() > MIN_ROWS and common.mean() >= 0.5)
+    return distinct[counts >= max(MIN_ROWS, len(values) / MAX_COMMON)]
 
 
-def common_share(values: np.ndarray, common: list[float]) -> float:
-    """La fracción de las filas que tiene un valor de ``common``. Es 1 si quedan fuera menos de cinco."""
-    inside = int(np.isin(values, common).sum())
-    return 1.0 if inside and len(values) - inside < MIN_ROWS else inside / len(values)
+def short_list(values: np.ndarray, common: np.ndarray) -> bool:
+    """Si la columna solo admite unas decenas de valores, como un plazo, y la mayoría están en ``common``."""
+    return len(common) > MIN_ROWS and len(np.unique(values)) <= 2 * min(len(common), N_BINS)
+
+
+def absorb_rare(values: np.ndarray, common: np.ndarray) -> np.ndarray:
+    """Un tramo en que menos de cinco filas no están en ``common``, con ellas llevadas al valor común más cercano."""
+    shared = np.isin(values, common)
+    return nearest(values, np.unique(values[shared])) if shared.any() and (~shared).sum() < MIN_ROWS else values
 
 
 def nearest(x: np.ndarray, allowed: np.ndarray) -> np.ndarray:
@@ -76,8 +80,9 @@ def on_grid(x: np.ndarray, grid: float | None, sign: int = 0) -> np.ndarray:
     """El múltiplo de ``grid`` más cercano a x, o el primero hacia arriba (``sign`` = 1) o hacia abajo (−1)."""
     if grid is None:
         return x
-    steps = (x / grid).round()
-    steps = steps + sign * (sign * (x - _multiple(steps, grid)) > 0) if sign else steps
+    steps = np.round(x / grid)
+    if sign:
+        steps = steps + sign * (sign * x > sign * _multiple(steps, grid))
     return _multiple(steps, grid) + 0.0  # sin ceros negativos
 
 
@@ -112,4 +117,4 @@ def _roundest(number: float, low: float, high: float, otherwise: float) -> float
 def _multiple(steps: np.ndarray, grid: float) -> np.ndarray:
     """Divide por una potencia de diez para dar 0.07, y no 0.07000000000000001."""
     scale = next((10.0**digits for digits in range(16) if round(grid, digits) == grid), 1.0)
-    return steps * round(grid * scale) / scale
+    return steps * float(round(grid * scale)) / scale

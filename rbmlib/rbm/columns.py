@@ -1,7 +1,6 @@
 """Las tres maneras de convertir una columna en unidades visibles, y de volver (capítulo 7)."""
 
 from dataclasses import dataclass, field
-from itertools import groupby
 from typing import Any
 
 import numpy as np
@@ -9,6 +8,8 @@ import pandas as pd
 
 from rbmlib.rbm import bins
 from rbmlib.tables.schema import Column
+
+HEAP = 0.1
 
 
 @dataclass
@@ -117,9 +118,9 @@ class Levels(Coding):
 class Bins(Coding):
     """Un número con muchos valores: un nivel por tramo.
 
-    Cada tramo recuerda su media, sus cuantiles, la fracción de las filas que quedan por debajo (``ranks``) y la de las
-    suyas que tienen un valor de ``common`` (``common_shares``). Si ``discrete``, no se genera ningún otro valor. Las
-    colas empiezan en ``limits``.
+    Cada tramo recuerda su media y la fracción de las filas que quedan por debajo (``ranks``). Los valores repetidos
+    están en ``common``, con la parte de su tramo que ocupan (``masses``), y los cuantiles describen los demás. Las
+    colas empiezan en ``limits``. Si ``discrete``, solo se generan valores de ``common``.
     """
 
     edges: list[float]
@@ -128,26 +129,35 @@ class Bins(Coding):
     grid: float | None
     ranks: list[float] = field(default_factory=list)
     common: list[float] = field(default_factory=list)
-    common_shares: list[float] = field(default_factory=list)
+    masses: list[float] = field(default_factory=list)
     discrete: bool = False
     limits: list[float] | None = None
 
     @classmethod
     def learn(cls, sample: np.ndarray, missing: bool, grid: float | None, n_bins: int) -> "Bins":
         """Los tramos de ``sample``, que va en orden y sin faltantes."""
+        common = bins.common_values(sample)
+        if discrete := bins.short_list(sample, common):
+            sample = bins.nearest(sample, common)
         edges = bins.quantile_edges(sample, n_bins)
         ends = np.searchsorted(sample, edges, side="right")
-        parts, lows, highs = np.split(sample, ends), np.array([-np.inf, *edges]), np.array([*edges, np.inf])
-        means, summaries = zip(*map(bins.summarize, parts, lows.tolist(), highs.tolist()), strict=True)
-        # Así, un valor no cambia de tramo al redondearlo.
-        inside = bins.on_grid(np.nextafter(edges, np.inf), grid, 1), bins.on_grid(np.array(edges), grid, -1)
-        quantiles = np.clip(np.transpose(summaries), [-np.inf, *inside[0]], [*inside[1], np.inf]).T.tolist()
-        low, high = quantiles[0][0], quantiles[-1][-1]
+        means, quantiles, masses = [], [], []
+        for rows, low, high in zip(np.split(sample, ends), [-np.inf, *edges], [*edges, np.inf], strict=True):
+            part = bins.absorb_rare(rows, common)
+            shared = np.isin(part, common)
+            means.append(bins.summarize(part, low, high)[0])
+            masses += (np.unique(part[shared], return_counts=True)[1] / len(part)).tolist()
+            summary = bins.summarize(part if shared.all() else part[~shared], low, high)[1]
+            # Así, un valor no cambia de tramo al llevarlo a la rejilla.
+            first = bins.on_grid(np.nextafter(low, high), grid, 1) if low > -np.inf else low
+            quantiles.append(np.clip(summary, first, bins.on_grid(np.array(high), grid, -1)).tolist())
+        low, high = float(common.min(initial=quantiles[0][0])), float(common.max(initial=quantiles[-1][-1]))
         inner = edges or [high, low]  # el rango acaba tan lejos del último cuantil como este de su borde
         limits = [low - max(inner[0] - low, 0), high + max(high - inner[-1], 0)]
-        common, discrete = bins.common_values(sample)
-        shares, ranks = [bins.common_share(part, common) for part in parts], [0.0, *(ends / len(sample)).tolist(), 1.0]
-        return cls(missing, [low, high], edges, list(means), quantiles, grid, ranks, common, shares, discrete, limits)
+        ranks = [0.0, *(ends / len(sample)).tolist(), 1.0]
+        return cls(
+            missing, [low, high], edges, means, quantiles, grid, ranks, common.tolist(), masses, discrete, limits
+        )
 
     @property
     def n_known(self) -> int:
@@ -167,11 +177,12 @@ class Bins(Coding):
         values, common = np.full(len(codes), np.nan), np.array(self.common)
         owners, chance = self.codes(common), rng.random(len(codes) if self.common else 0)
         for code in np.unique(codes[codes < self.n_known]):
-            rows = codes == code
-            x = np.interp(places[rows], bins.QUANTILE_LEVELS, self.quantiles[code])
-            if len(own := common[owners == code]):
-                x = np.where(self.discrete | (chance[rows] < self.common_shares[code]), bins.nearest(x, own), x)
-            values[rows] = bins.nearest(x, common) if self.discrete else x
+            rows, own = codes == code, owners == code
+            values[rows] = np.interp(places[rows], bins.QUANTILE_LEVELS, self.quantiles[code])
+            if own.any():
+                cumulative = np.cumsum(np.compress(own, self.masses))
+                rows &= chance < cumulative[-1]
+                values[rows] = common[own][np.searchsorted(cumulative[:-1], places[rows] * cumulative[-1])]
         return bins.on_grid(values, self.grid)
 
     def rank_of(self, values: np.ndarray) -> np.ndarray:
@@ -194,17 +205,14 @@ class Bins(Coding):
         distance = np.nan_to_num(np.where(codes == 0, low - values, values - high))
         return ((codes == 0) | (codes == len(self.edges))) * bins.tail_log_share(distance, width)
 
-    def smooth_runs(self) -> list[range]:
-        """Las series de tramos seguidos. Las corta el tramo de un solo valor, que no tiene por qué parecerse a ellos."""
-        spread = groupby(range(self.n_known), lambda code: self.quantiles[code][0] < self.quantiles[code][-1])
-        runs = [list(codes) for wide, codes in spread if wide]
-        return [range(run[0], run[-1] + 1) for run in runs if len(run) > 2]
+    def ordered_codes(self) -> np.ndarray:
+        """Los tramos que deben parecerse a sus vecinos: todos, salvo el de un solo valor muy repetido, como el cero."""
+        owners = self.codes(np.array(self.common))
+        return np.setdiff1d(np.arange(self.n_known), owners[np.diff(self.ranks)[owners] * self.masses >= HEAP])
 
     def reach(self, x: np.ndarray, sign: int) -> np.ndarray:
-        with np.errstate(invalid="ignore"):  # x puede ser infinito
-            multiple = bins.on_grid(x, self.grid, sign)
         allowed = _next_among(self.common if self.discrete else [], x, sign)
-        return np.where(np.isnan(allowed), multiple, allowed)
+        return np.where(np.isnan(allowed), bins.on_grid(x, self.grid, sign), allowed)
 
     def labels(self) -> list[str]:
         edges = [np.format_float_positional(edge, 4, fractional=False, trim="-") for edge in self.edges]

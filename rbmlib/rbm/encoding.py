@@ -62,7 +62,7 @@ class Encoder:
         self.rules = list(find_rules(numbers))
         for i, j in self.rules:
             ties, below = (np.count_nonzero(test(numbers[:, i], numbers[:, j])) for test in (np.equal, np.less))
-            if ties < max(MIN_ROWS, below / 9) or not {i, j} & self.binned.keys():
+            if ties < max(MIN_ROWS, below / 50) or not {i, j} & self.binned.keys():
                 self.strict_rules.append((i, j))
         if len(self.binned) > 1:
             self.correlation = rank_correlation(numbers[training[:RANKED_ROWS]][:, list(self.binned)])
@@ -107,14 +107,10 @@ class Encoder:
             return np.ascontiguousarray(table.to_numpy(), dtype=np.float32)
         return self._encode(self._values(table), strict)[0]
 
-    def smooth_runs(self) -> list[slice]:
-        """Las unidades de cada serie de tramos seguidos."""
-        starts = [0, *self.ends.tolist()]
-        return [
-            slice(starts[j] + run.start, starts[j] + run.stop)
-            for j, x in self.binned.items()
-            for run in x.smooth_runs()
-        ]
+    def ordered_units(self) -> list[np.ndarray]:
+        """De cada columna en tramos, las unidades cuyos pesos se suavizan."""
+        runs = [self.groups.starts[j] + coding.ordered_codes() for j, coding in self.binned.items()]
+        return [units for units in runs if len(units) > 2]
 
     def tail_log_shares(self, table: pd.DataFrame) -> np.ndarray:
         """Lo que las colas de sus números suman a la log-probabilidad de cada fila."""

@@ -31,7 +31,7 @@ class RBMFeatures(TransformerMixin, BaseEstimator):
     def __init__(
         self,
         n_hidden: int = 100,
-        learning_rate: float = 0.01,
+        learning_rate: float | None = None,
         n_epochs: int | None = None,
         batch_size: int = 64,
         k_cd: int | None = None,

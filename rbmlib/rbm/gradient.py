@@ -41,6 +41,15 @@ def phase(rbm: RBM, v: np.ndarray, weights: np.ndarray | None = None) -> Gradien
     return moments(v, rbm.hidden_probabilities(v), weights)
 
 
+def contrast(
+    v: np.ndarray, h: np.ndarray, chains: np.ndarray, chains_h: np.ndarray, weights: np.ndarray | None = None
+) -> Gradient:
+    """``moments(v, h) − moments(chains, chains_h, weights)``, con un solo producto: las cadenas pesan en negativo."""
+    signed = np.full(len(v) + len(chains), 1 / len(v), dtype=np.result_type(h, np.float32))
+    signed[len(v) :] = -1 / len(chains) if weights is None else -weights
+    return moments(np.concatenate([v, chains]), np.concatenate([h, chains_h]), signed)
+
+
 def contrastive_divergence(
     rbm: RBM, batch: np.ndarray, k: int, rng: np.random.Generator, chains: np.ndarray | None = None
 ) -> tuple[Gradient, np.ndarray]:
@@ -52,4 +61,4 @@ def contrastive_divergence(
     hidden = rbm.hidden_probabilities(batch)
     start = bernoulli(hidden, rng) if chains is None else rbm.sample_hidden(chains, rng)
     chains = rbm.gibbs(rbm.sample_visible(start, rng), k - 1, rng)
-    return moments(batch, hidden) - phase(rbm, chains), chains
+    return contrast(batch, hidden, chains, rbm.hidden_probabilities(chains)), chains

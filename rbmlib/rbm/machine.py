@@ -50,14 +50,15 @@ class RestrictedBoltzmannMachine:
     n_hidden
         Número de unidades ocultas.
     learning_rate
-        La tasa de aprendizaje η. Con ``"adam"`` es la inicial.
+        La tasa de aprendizaje η. Con ``"adam"`` es la inicial. Si se omite, 0.02 con cadenas con pesos, y 0.01 sin
+        ellas.
     n_epochs
         Pasadas completas por los datos. Si se omite, las que suman unas 5000 actualizaciones, entre 10 y 500; sin
         cadenas con pesos, 100.
     batch_size
-        Filas de cada minilote, y número de cadenas de PCD. Las cadenas con pesos son al menos 256.
+        Filas de cada minilote, y número de cadenas de PCD. Las cadenas con pesos son al menos 128.
     k_cd
-        Pasos de Gibbs por actualización. Si se omite, 2 con cadenas con pesos, y 5 sin ellas.
+        Pasos de Gibbs por actualización. Si se omite, 3 con cadenas con pesos, y 5 sin ellas.
     random_state
         Semilla: la misma da el mismo resultado.
     persistent
@@ -102,7 +103,7 @@ class RestrictedBoltzmannMachine:
         self,
         n_visible: int | None = None,
         n_hidden: int = 100,
-        learning_rate: float = 0.01,
+        learning_rate: float | None = None,
         n_epochs: int | None = None,
         batch_size: int = 64,
         k_cd: int | None = None,
@@ -158,10 +159,17 @@ class RestrictedBoltzmannMachine:
         model, optimizer = start.astype(np.float32), None
         sampler = recipe.make_sampler(model, data, rng, self.k_cd, self.batch_size, self.persistent, weighted)
         if self.optimizer == "adam":
-            optimizer = recipe.make_optimizer(data, encoder.groups, encoder.smooth_runs(), n_epochs * n_batches)
-        rate, size = float(self.learning_rate), self.batch_size
+            optimizer = recipe.make_optimizer(data, encoder.groups, encoder.ordered_units(), n_epochs * n_batches)
+        rate = float(self.learning_rate or (recipe.WEIGHTED_RATE if weighted else recipe.TEXTBOOK_RATE))
         epochs = train(
-            model, data, sampler, rng, learning_rate=rate, n_epochs=n_epochs, batch_size=size, optimizer=optimizer
+            model,
+            data,
+            sampler,
+            rng,
+            learning_rate=rate,
+            n_epochs=n_epochs,
+            batch_size=self.batch_size,
+            optimizer=optimizer,
         )
         with staged_progress("épocas", verbose) as report:
             for epoch, model in enumerate(epochs, start=1):
@@ -352,7 +360,8 @@ class RestrictedBoltzmannMachine:
         for name in ("n_visible", "n_hidden", "n_epochs", "batch_size", "k_cd"):
             if getattr(self, name) is not None or name in ("n_hidden", "batch_size"):
                 validation.check_count(name, getattr(self, name))
-        validation.check_positive("learning_rate", self.learning_rate)
+        if self.learning_rate is not None:
+            validation.check_positive("learning_rate", self.learning_rate)
         validation.check_choice("persistent", self.persistent, (True, False))
         validation.check_choice("weighted", self.weighted, (None, True, False) if self.persistent else (None, False))
         validation.check_choice("optimizer", self.optimizer, ("adam", "sgd"))

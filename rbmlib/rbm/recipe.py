@@ -8,11 +8,10 @@ from rbmlib.rbm.samplers import ContrastiveDivergence, PersistentChains, Sampler
 from rbmlib.rbm.smoothing import Smoother
 from rbmlib.rbm.training import WEIGHT_DECAY, TunedOptimizer
 
-TEXTBOOK_EPOCHS, TEXTBOOK_STEPS = 100, 5
+TEXTBOOK_EPOCHS, TEXTBOOK_STEPS, TEXTBOOK_RATE = 100, 5, 0.01
 N_UPDATES, MIN_EPOCHS, MAX_EPOCHS = 5000, 10, 500
-N_CHAINS, WEIGHTED_STEPS = 256, 2
-SMOOTH_DECAY = 1e-4
-LEVEL_PRIOR = 3.0
+N_CHAINS, WEIGHTED_STEPS, WEIGHTED_RATE = 128, 3, 0.02
+SMOOTH_PRIOR, LEVEL_PRIOR, MAX_DECAY = 1e-3, 3.0, 0.01
 
 
 def default_epochs(n_batches: int, weighted: bool) -> int:
@@ -37,14 +36,18 @@ def make_sampler(
     return ContrastiveDivergence(k or TEXTBOOK_STEPS)
 
 
-def make_optimizer(data: np.ndarray, groups: Groups, runs: list[slice], n_updates: int) -> TunedOptimizer:
+def make_optimizer(data: np.ndarray, groups: Groups, runs: list[np.ndarray], n_updates: int) -> TunedOptimizer:
     """Adam, con pesos suaves en cada serie de tramos de ``runs``.
 
-    Los niveles de un grupo que no tienen vecinos en que apoyarse decaen más cuantas menos filas hay.
+    Los pesos de un grupo decaen más cuantas menos filas hay: 3 / filas los de un nivel suelto, y 0.001 · visibles /
+    filas los de un tramo, que se apoya en sus vecinos.
     """
     decay = np.where(groups.n_levels[groups.owner] > 2, max(WEIGHT_DECAY, LEVEL_PRIOR / len(data)), WEIGHT_DECAY)
     for run in runs:
-        decay[run] = SMOOTH_DECAY
+        decay[run] = SMOOTH_PRIOR * data.shape[1] / len(data)
     return TunedOptimizer(
-        data.mean(axis=0, dtype=np.float32), n_updates, decay[:, None].astype(np.float32), Smoother(runs)
+        data.mean(axis=0, dtype=np.float32),
+        n_updates,
+        decay.clip(max=MAX_DECAY)[:, None].astype(np.float32),
+        Smoother(runs),
     )

@@ -7,7 +7,7 @@ import numpy as np
 
 from rbmlib.annealing import effective_size, normalized, resample
 from rbmlib.numerics import log_sum_exp
-from rbmlib.rbm.gradient import Gradient, contrastive_divergence, phase
+from rbmlib.rbm.gradient import Gradient, contrast, contrastive_divergence
 from rbmlib.rbm.model import RBM
 
 JUMP_PERIOD = 4
@@ -61,18 +61,19 @@ class WeightedChains:
     def gradient(self, rbm: RBM, batch: np.ndarray, rng: np.random.Generator) -> Gradient:
         """El gradiente con la media ponderada de las cadenas."""
         self.reweight(rbm)
-        gradient = phase(rbm, batch) - phase(rbm, self.chains, normalized(self.log_weights).astype(rbm.W.dtype))
+        hidden, chains_hidden = rbm.hidden_probabilities(batch), rbm.hidden_probabilities(self.chains)
+        gradient = contrast(batch, hidden, self.chains, chains_hidden, normalized(self.log_weights))
         if effective_size(self.log_weights) < len(self.chains) / 2:
             self.equalize(rng)
         self.count += 1
         # Avanzan después del gradiente: si los mismos estados dieran el paso y su peso, el peso saldría sesgado.
-        self.advance(rbm, batch if self.jump_period and self.count % self.jump_period == 0 else None, rng)
+        self.advance(rbm, hidden if self.jump_period and self.count % self.jump_period == 0 else None, rng)
         return gradient
 
-    def advance(self, rbm: RBM, batch: np.ndarray | None, rng: np.random.Generator) -> None:
-        """k pasos de Gibbs, precedidos, si hay ``batch``, de un salto hacia sus reconstrucciones."""
-        if batch is not None:
-            self.chains = jump(rbm, self.chains, rbm.hidden_probabilities(batch), rng)
+    def advance(self, rbm: RBM, anchors: np.ndarray | None, rng: np.random.Generator) -> None:
+        """k pasos de Gibbs, precedidos, si hay ``anchors``, de un ``jump``."""
+        if anchors is not None:
+            self.chains = jump(rbm, self.chains, anchors, rng)
         self.chains = rbm.gibbs(self.chains, self.k, rng)
         self.energies = rbm.free_energy(self.chains)
 
@@ -81,7 +82,8 @@ class WeightedChains:
         self.reweight(rbm)
         samples = []
         for _ in range(32):
-            self.advance(rbm, data[rng.integers(len(data), size=64)] if self.jump_period else None, rng)
+            anchors = rbm.hidden_probabilities(data[rng.integers(len(data), size=64)])
+            self.advance(rbm, anchors if self.jump_period else None, rng)
             samples.append(rbm.sample_hidden(self.chains[resample(self.log_weights, 64, rng)], rng))
         return np.vstack(samples)
 

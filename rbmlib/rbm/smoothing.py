@@ -12,14 +12,14 @@ def smoothing_matrix(n_bins: int) -> np.ndarray:
 
 
 class Smoother:
-    """Multiplica por ``smoothing_matrix`` las filas de cada serie de tramos seguidos, y deja igual las demás."""
+    """Multiplica por ``smoothing_matrix`` las filas de cada arreglo de índices de ``runs``, y deja igual las demás."""
 
-    def __init__(self, runs: Iterable[slice]) -> None:
-        self.blocks = [(run, smoothing_matrix(run.stop - run.start).astype(np.float32)) for run in runs]
+    def __init__(self, runs: Iterable[np.ndarray]) -> None:
+        self.blocks = [(run, smoothing_matrix(len(run)).astype(np.float32)) for run in runs]
 
     def __call__(self, U: np.ndarray) -> np.ndarray:
         """SU, con U de forma (visibles, ocultas)."""
         W = U.copy() if self.blocks else U
         for run, S in self.blocks:
-            np.matmul(S, U[run], out=W[run])
+            W[run] = S @ U[run]
         return W
