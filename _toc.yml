@@ -45,11 +45,14 @@ parts:
       - file: notebooks/13_regularizacion_y_evidencia
         sections:
           - file: notebooks/practicas/13_regularizacion_y_evidencia
-  - caption: III. Decidir, y lo que vino después
+  - caption: III. Con los dos modelos
     chapters:
       - file: notebooks/15_decidir
         sections:
           - file: notebooks/practicas/15_decidir
+      - file: notebooks/16_muchas_modas
+        sections:
+          - file: notebooks/practicas/16_muchas_modas
       - file: notebooks/17_de_hopfield_a_la_difusion
         sections:
           - file: notebooks/practicas/17_de_hopfield_a_la_difusion
@@ -81,6 +84,7 @@ parts:
           - file: book/docente/capitulo_11
           - file: book/docente/capitulo_13
           - file: book/docente/capitulo_15
+          - file: book/docente/capitulo_16
           - file: book/docente/capitulo_17
       - file: book/docente/tareas
       - file: book/docente/proyecto
