@@ -1,9 +1,10 @@
 """Cuánto se parecen unas filas sintéticas a las reales, y un generador sencillo con el que comparar (capítulo 7).
 
-Ninguna de estas cifras mide la privacidad: una copia de los datos de entrenamiento las saca excelentes.
+Una copia de los datos de entrenamiento saca cifras excelentes: solo la delata ``nearest``, que tampoco garantiza la
+privacidad.
 """
 
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, overload
 
 import numpy as np
 import pandas as pd
@@ -14,10 +15,12 @@ from sklearn.model_selection import StratifiedKFold, cross_val_score
 
 from rbmlib.estimator.validation import check_count, make_generator
 from rbmlib.markov import total_variation
-from rbmlib.tables.schema import Column, Schema
-from rbmlib.tables.values import as_numbers, as_table, is_number
+from rbmlib.tables.rules import breaks, find_rules
+from rbmlib.tables.schema import Schema
+from rbmlib.tables.values import as_numbers, as_table, is_binary, is_number
 
 MIN_ROWS = 50  # con menos, los árboles casi no pueden dividir y cualquier tabla parece perfecta
+MAX_MEASURED = 2000
 
 
 class Fidelity(NamedTuple):
@@ -34,26 +37,55 @@ class Fidelity(NamedTuple):
     detection: float
 
 
-def fidelity(synthetic: Any, real: Any) -> Fidelity:
+class FullFidelity(NamedTuple):
+    """Las tres cifras de ``Fidelity``, y otras tres que necesitan las filas de entrenamiento.
+
+    ``broken_rules`` es la fracción de las filas sintéticas que rompe alguna regla de orden del entrenamiento.
+    ``nearest`` es la distancia mediana de una fila sintética a la de entrenamiento más cercana, y ``nearest_held_out``,
+    la de una fila real apartada: si la primera es mucho menor, el generador copia. La distancia es la media, por
+    columna, de la diferencia de rangos, entre 0 y 1; un texto distinto, o un faltante frente a un valor, cuenta 1.
+    """
+
+    marginals: float
+    dependence: float
+    detection: float
+    broken_rules: float
+    nearest: float
+    nearest_held_out: float
+
+
+@overload
+def fidelity(synthetic: Any, real: Any, train: None = None) -> Fidelity: ...
+@overload
+def fidelity(synthetic: Any, real: Any, train: pd.DataFrame | np.ndarray) -> FullFidelity: ...
+def fidelity(synthetic: Any, real: Any, train: Any = None) -> Fidelity | FullFidelity:
     """Compara dos tablas con las mismas columnas. Las filas de ``real`` no deben haber servido para entrenar.
+
+    Da un ``Fidelity``; con ``train``, las filas que sí sirvieron, un ``FullFidelity``.
 
     >>> from rbmlib.datasets import simulate_mortgages
     >>> fidelity(simulate_mortgages(500, 1), simulate_mortgages(500, 2)).detection < 0.6
     True
     """
-    synthetic, real = as_table(synthetic), as_table(real)
-    if unmatched := sorted(set(map(str, real.columns)) ^ set(map(str, synthetic.columns))):
-        raise ValueError(f"Hay columnas que solo están en una de las dos tablas: {', '.join(unmatched)}.")
-    if min(len(synthetic), len(real)) < MIN_ROWS:
-        raise ValueError(f"Cada tabla necesita al menos {MIN_ROWS} filas; tienen {len(synthetic)} y {len(real)}.")
-    schema = Schema.of(real)
-    numeric = np.array([column.numeric for column in schema.columns])
-    parts = zip(schema.columns, schema.align(synthetic).items(), real.items(), strict=True)
-    both = np.column_stack([_as_numbers(_joined(column, fake, true)) for column, (_, fake), (_, true) in parts])
-    fake, true = np.split(both, [len(synthetic)])
+    tables = [as_table(table) for table in (synthetic, real, train) if table is not None]
+    names = [set(map(str, table.columns)) for table in tables]
+    if unmatched := sorted(set.union(*names) - set.intersection(*names)):
+        which = "solo están en una de las dos tablas" if train is None else "no están en las tres tablas"
+        raise ValueError(f"Hay columnas que {which}: {', '.join(unmatched)}.")
+    if min(sizes := [len(table) for table in tables[:2]]) < MIN_ROWS:
+        raise ValueError(f"Cada tabla necesita al menos {MIN_ROWS} filas; tienen {sizes[0]} y {sizes[1]}.")
+    schema = Schema.of(tables[1])
+    numeric, aligned = np.array([column.numeric for column in schema.columns]), list(map(schema.align, tables))
+    fake, true = _stacked(schema, aligned[:2])
     distances = [_distance(x, y, number) for x, y, number in zip(fake.T, true.T, numeric, strict=True)]
     gaps = np.abs(_rank_correlations(fake[:, numeric]) - _rank_correlations(true[:, numeric]))
-    return Fidelity(float(np.mean(distances)), float(gaps.mean()) if gaps.size else np.nan, _detection(fake, true))
+    figures = Fidelity(float(np.mean(distances)), float(gaps.mean()) if gaps.size else np.nan, _detection(fake, true))
+    if train is None:
+        return figures
+    fake, true, seen = _stacked(schema, aligned)
+    rules = [] if is_binary(tables[2]) else find_rules(seen[:, numeric])
+    broken = float(breaks(fake[:, numeric], rules).mean())
+    return FullFidelity(*figures, broken, _nearest(fake, seen, numeric), _nearest(true, seen, numeric))
 
 
 def gaussian_copula(train: Any, n_rows: int, random_state: int | None = 0) -> pd.DataFrame:
@@ -77,11 +109,29 @@ def gaussian_copula(train: Any, n_rows: int, random_state: int | None = 0) -> pd
     return pd.concat(columns, axis=1).set_axis(table.columns, axis=1)
 
 
-def _joined(column: Column, fake: pd.Series, true: pd.Series) -> pd.Series:
-    """Las celdas sintéticas y, debajo, las reales. Un mismo valor es igual en las dos, aunque cambie su tipo."""
-    values = column.read(true)
-    marks = np.unique(values[~np.isnan(values)]) if column.numeric else ()
-    return pd.Series(np.concatenate([column.read(fake, marks), values]), dtype=float if column.numeric else "category")
+def _stacked(schema: Schema, tables: list[pd.DataFrame]) -> list[np.ndarray]:
+    """Cada tabla, como números. Un mismo valor es igual en todas, aunque cambie su tipo. La segunda es la real."""
+    columns = []
+    for j, column in enumerate(schema.columns):
+        values = column.read(tables[1].iloc[:, j])
+        marks = np.unique(values[~np.isnan(values)]) if column.numeric else ()
+        cells = np.concatenate([column.read(table.iloc[:, j], marks) for table in tables])
+        columns.append(_as_numbers(pd.Series(cells, dtype=float if column.numeric else "category")))
+    return np.split(np.column_stack(columns), np.cumsum([len(table) for table in tables[:-1]]))
+
+
+def _nearest(rows: np.ndarray, train: np.ndarray, numeric: np.ndarray) -> float:
+    """La distancia mediana a la fila más cercana de ``train``, medida en hasta 2000 de las ``rows``."""
+    rows = rows[:: -(-len(rows) // MAX_MEASURED)].copy()
+    train = train.copy()
+    for j in np.flatnonzero(numeric):
+        known = np.sort(train[~np.isnan(train[:, j]), j])
+        for x in (rows[:, j], train[:, j]):
+            ranks = (np.searchsorted(known, x) + np.searchsorted(known, x, "right")) / (2 * max(len(known), 1))
+            x[:] = np.where(np.isnan(x), -1, ranks)
+    # Dos códigos distintos, o un rango y el −1 de un faltante, distan 1 o más.
+    columns = np.ascontiguousarray(train.T, np.float32)
+    return float(np.median([np.abs(columns - row[:, None]).clip(max=1).mean(axis=0).min() for row in rows.astype("f")]))
 
 
 def _as_numbers(cells: pd.Series) -> np.ndarray:

@@ -17,15 +17,15 @@ from rbmlib.lab.rbm_results import show_results
 from rbmlib.plots.diagnostics import learning_curve
 from rbmlib.rbm.encoding import Encoder
 
-MAX_UNITS = 1000
+MAX_UNITS = 2000
 MAX_HIDDEN = 200
 REDRAWS = 10
 SETTINGS: state.Settings = {
     "n_hidden": ("Unidades ocultas", 50, 1, MAX_HIDDEN, "Cada una será una característica de la tabla."),
     "n_epochs": ("Épocas", 100, 1, 1000, "Pasadas completas por los datos. Con pocas filas hacen falta más."),
-    "learning_rate": ("Tasa de aprendizaje", 0.01, 0.0001, 0.5, "El tamaño de cada paso. Bájala si la curva oscila."),
+    "learning_rate": ("Tasa de aprendizaje", 0.02, 0.0001, 0.5, "El tamaño de cada paso. Bájala si la curva oscila."),
     "batch_size": ("Filas por minilote", 64, 8, 1024, "Las filas con que se calcula cada paso."),
-    "k_cd": ("Pasos de Gibbs", 5, 1, 25, "Con más pasos el gradiente es más fiel, y el entrenamiento, más lento."),
+    "k_cd": ("Pasos de Gibbs", 3, 1, 25, "Con más pasos el gradiente es más fiel, y el entrenamiento, más lento."),
     "random_state": ("Semilla", 0, 0, 10**6, "La misma semilla da el mismo modelo."),
 }
 
@@ -107,17 +107,14 @@ def _open(data: bytes) -> RestrictedBoltzmannMachine:
     model = RestrictedBoltzmannMachine.load_model(io.BytesIO(data))
     if not model.encoder_.schema.named:
         raise ValueError("El modelo no tiene los nombres de sus columnas. Guárdalo de nuevo con feature_names.")
-    if model.model_.n_hidden > MAX_HIDDEN or model.model_.n_visible > 2 * MAX_UNITS:
-        raise ValueError(
-            f"El laboratorio abre modelos de hasta {2 * MAX_UNITS} unidades visibles y {MAX_HIDDEN} ocultas."
-        )
+    if model.model_.n_hidden > MAX_HIDDEN or model.model_.n_visible > MAX_UNITS:
+        raise ValueError(f"El laboratorio abre modelos de hasta {MAX_UNITS} unidades visibles y {MAX_HIDDEN} ocultas.")
     return model
 
 
 def _describe(run: Run) -> str:
-    used = ", ".join(
-        f"{label[0].lower()}{label[1:]}: {getattr(run.model, name)}" for name, (label, *_) in SETTINGS.items()
-    )
+    values = {label: getattr(run.model, name) for name, (label, *_) in SETTINGS.items()}
+    used = ", ".join(f"{label[0].lower()}{label[1:]}: {value}" for label, value in values.items() if value is not None)
     if run.data:
         return f"Modelo entrenado con «{run.origin}» ({used})."
     return (

@@ -76,6 +76,12 @@ def nearest(x: np.ndarray, allowed: np.ndarray) -> np.ndarray:
     return allowed[np.searchsorted(allowed[:-1] / 2 + allowed[1:] / 2, x)]
 
 
+def next_among(allowed: list[float], x: np.ndarray, sign: int) -> np.ndarray:
+    """El primer valor de ``allowed`` desde x, en el sentido ``sign``, o NaN."""
+    places = np.searchsorted(allowed, x) if sign > 0 else np.searchsorted(allowed, x, side="right") - 1
+    return np.array([*allowed, np.nan])[places]
+
+
 def on_grid(x: np.ndarray, grid: float | None, sign: int = 0) -> np.ndarray:
     """El múltiplo de ``grid`` más cercano a x, o el primero hacia arriba (``sign`` = 1) o hacia abajo (−1)."""
     if grid is None:

@@ -1,7 +1,7 @@
 """De una tabla a unidades visibles, y de vuelta a sus unidades y tipos originales."""
 
 import warnings
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -9,14 +9,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from rbmlib.rbm.bins import MIN_ROWS, N_BINS
-from rbmlib.rbm.columns import Bins, Coding, Levels, Scaled, learn_coding
-from rbmlib.rbm.conditioning import Condition
+from rbmlib.rbm.binned import Bins
+from rbmlib.rbm.bins import MIN_ROWS, N_BINS, rounded_range
+from rbmlib.rbm.columns import Coding, Levels, Scaled
 from rbmlib.rbm.copula import draw_ranks, rank_correlation
 from rbmlib.rbm.groups import Groups
-from rbmlib.tables.cells import Cells
-from rbmlib.tables.rules import Rule, breaks, find_rules
-from rbmlib.tables.schema import Schema
+from rbmlib.tables.cells import Cells, as_matrix
+from rbmlib.tables.rules import Rule, find_rules
+from rbmlib.tables.schema import Column, Schema
 from rbmlib.tables.values import is_binary
 
 MAX_VISIBLE_UNITS = 20_000
@@ -54,7 +54,7 @@ class Encoder:
         encoder = cls(schema, codings, frame)
         _check_size(len(encoder.groups.owner))
         if not minmax:
-            encoder._relate(encoder.numbers(values), training)
+            encoder._relate(as_matrix(values), training)
         return encoder
 
     def _relate(self, numbers: np.ndarray, training: np.ndarray) -> None:
@@ -105,7 +105,7 @@ class Encoder:
         table = self.schema.align(table)
         if self.binary and is_binary(table):
             return np.ascontiguousarray(table.to_numpy(), dtype=np.float32)
-        return self._encode(self._values(table), strict)[0]
+        return self.encode_values(self._values(table), strict)[0]
 
     def ordered_units(self) -> list[np.ndarray]:
         """De cada columna en tramos, las unidades cuyos pesos se suavizan."""
@@ -123,42 +123,9 @@ class Encoder:
         """Las celdas de una tabla con las columnas de ``fit``. Se conocen las que no faltan."""
         return Cells(self._values(table), table.notna().to_numpy())
 
-    def read_given(self, given: Mapping) -> Cells:
-        """Una fila de la que solo se conocen las celdas de ``given``. Falla si el modelo no puede generarla."""
-        values = [np.full(1, np.nan, float if column.numeric else object) for column in self.schema.columns]
-        known = np.zeros((1, len(values)), bool)
-        for name, value in given.items():
-            j = self.schema.place_of(name)
-            if not pd.api.types.is_scalar(value):
-                raise ValueError(f"given admite un solo valor para «{name}». Para varios, o un intervalo, usa where.")
-            values[j], known[0, j] = self.schema.columns[j].read(pd.Series([value], name=name)), True
-        self._encode(values, strict=True, known=known)
-        self.check_rules(values)
-        return Cells(values, known)
-
-    def condition(self, cells: Cells, complete: bool = False) -> Condition:
-        """Las unidades que fijan las celdas conocidas. Si ``complete``, las demás no pueden faltar."""
-        v, seen = self._encode(cells.values, known=cells.known)
-        banned = np.zeros(v.shape[1], bool)
-        banned[self.ends - 1] = [complete and coding.missing and coding.n_levels != [1] for coding in self.codings]
-        known = (cells.known & seen) | [coding.n_levels == [1] for coding in self.codings]
-        return Condition(v, known.repeat(np.diff(self.ends, prepend=0), axis=1), banned)
-
-    def numbers(self, values: list[np.ndarray]) -> np.ndarray:
-        """Los valores de cada columna en un arreglo de (filas, columnas), con NaN en las de texto."""
-        return np.array([np.full(len(x), np.nan) if x.dtype == object else x for x in values]).T
-
-    def check_rules(self, values: list[np.ndarray]) -> None:
-        """Falla si alguna fila rompe una regla."""
-        if self.rules and breaks(numbers := self.numbers(values), self.rules).any():
-            first, second = (self.schema.names[j] for j in next(x for x in self.rules if breaks(numbers, [x]).any()))
-            raise ValueError(f"given no deja cumplir una regla de los datos: «{first}» nunca supera a «{second}».")
-
     def draw(self, units: np.ndarray, probabilities: np.ndarray, rng: np.random.Generator) -> Any:
         """Filas con los tipos originales, a partir de unidades muestreadas y de sus probabilidades."""
-        return self.write(
-            self.drawn_values(units, probabilities, rng, self.read_given({}).take(np.zeros(len(units), int)))
-        )
+        return self.write(self.drawn_values(units, probabilities, rng, Cells.unknown(self.schema, len(units))))
 
     def drawn_values(
         self, units: np.ndarray, probabilities: np.ndarray, rng: np.random.Generator, cells: Cells
@@ -193,9 +160,10 @@ class Encoder:
 
     def residuals(self, targets: np.ndarray, probabilities: np.ndarray) -> np.ndarray:
         """``targets`` menos lo que predicen las probabilidades visibles: un vector, sin las celdas que faltan."""
-        if not self.binary:
-            parts = zip(self.codings, self._split(probabilities), strict=True)
-            probabilities = np.hstack([coding.expect(p) for coding, p in parts])
+        if self.binary and targets.dtype == np.float32:  # ceros y unos que pasaron tal cual
+            return (targets - probabilities).ravel()
+        parts = zip(self.codings, self._split(probabilities), strict=True)
+        probabilities = np.hstack([coding.expect(p) for coding, p in parts])
         return (targets - probabilities)[~np.isnan(targets)]
 
     def column_labels(self) -> list[str]:
@@ -232,7 +200,7 @@ class Encoder:
             encoder.correlation = correlation.reshape(len(encoder.binned), len(encoder.binned))
         return encoder
 
-    def _encode(
+    def encode_values(
         self, values: list[np.ndarray], strict: bool = False, known: np.ndarray | None = None
     ) -> tuple[np.ndarray, np.ndarray]:
         """Las unidades, y qué celdas tienen un valor que ``fit`` vio. Solo se queja de las ``known``."""
@@ -270,6 +238,25 @@ class Encoder:
     def _assemble(self, columns: list[pd.Series]) -> Any:
         table = pd.concat(columns, axis=1)
         return table.set_axis(self.schema.names, axis=1) if self.frame else table.to_numpy(copy=True)
+
+
+def learn_coding(
+    column: Column, values: np.ndarray, training: np.ndarray, minmax: bool, n_bins: int = N_BINS
+) -> Coding:
+    """La codificación que conviene a ``column``, ajustada solo con los valores de índices ``training``."""
+    present = ~pd.isna(values)
+    missing, whole = not present.all(), column.grid is not None and column.grid % 1 == 0
+    if not column.numeric or not present.any():
+        return Levels(missing, [0.0, 1.0] if column.numeric else None, column.levels or [])
+    if column.levels == [0, 1]:
+        return Scaled(missing, [0.0, 1.0], True) if minmax else Levels(missing, [0.0, 1.0], [0.0, 1.0])
+    sample = np.sort(values[training][present[training]] if present[training].any() else values[present])
+    extremes = [float(sample[0]), float(sample[-1])]
+    if minmax:
+        return Scaled(missing, extremes if column.levels else rounded_range(sample), whole)
+    if column.levels:
+        return Levels(missing, extremes, column.levels)
+    return Bins.learn(sample, missing, column.grid, n_bins)
 
 
 def _check_size(n_units: int) -> None:

@@ -99,6 +99,9 @@ def pseudo_log_likelihood(rbm: RBM, v: np.ndarray, rng: np.random.Generator | No
     slices, n_levels = Groups(rbm.n_levels).slices, rbm.n_levels
     field, total = rbm.b + v @ rbm.W, np.zeros(len(v))
     chosen = rng.integers(len(slices), size=len(v)) if rng else None
+    if chosen is not None and (n_levels == 2).all():  # todas las filas a la vez
+        change = (np.array([[0], [1]]) - v[np.arange(len(v)), chosen]).astype(field.dtype)
+        return total + len(slices) * _log_conditional(field, change[..., None] * rbm.W[chosen], change * rbm.a[chosen])
     for variable in range(len(slices)) if chosen is None else np.unique(chosen):
         rows = np.arange(len(v)) if chosen is None else np.flatnonzero(chosen == variable)
         units, n = slices[variable], n_levels[variable]

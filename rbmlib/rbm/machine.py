@@ -20,7 +20,6 @@ from rbmlib.rbm.model import RBM
 from rbmlib.rbm.samplers import WeightedChains
 from rbmlib.rbm.synthesis import Synthesizer
 from rbmlib.rbm.training import initial_rbm, train
-from rbmlib.tables.cells import fill_missing
 from rbmlib.tables.values import as_table
 
 QUICK_SUM = 2**20
@@ -97,6 +96,7 @@ class RestrictedBoltzmannMachine:
     model_: RBM
     encoder_: Encoder
     history_: dict[str, list]
+    _states: np.ndarray | None  # muestras de p(h), si se entrenó con cadenas con pesos
     _log_z: Estimate | None
 
     def __init__(
@@ -248,21 +248,9 @@ class RestrictedBoltzmannMachine:
         Pone el valor esperado de cada número y la moda de cada texto. Con ``n_draws``, da una lista de tantas
         tablas sorteadas. Sin ``random_state`` se usa la semilla del modelo.
         """
-        synthesizer, encoder, table = self._synthesizer(random_state), self.encoder_, self._align(X)
         if n_draws is not None:
             validation.check_count("n_draws", n_draws)
-        cells = encoder.read(table)
-        rows = np.flatnonzero(~cells.known.all(axis=1))
-        size = max(2**21 // max(self.model_.n_visible, 2048), 1)
-        blocks = [cells.take(rows[start : start + size]) for start in range(0, len(rows), size)]
-
-        def filled(fill: Callable) -> Any:
-            values = [np.concatenate(parts) for parts in zip(*map(fill, blocks), strict=True)]
-            return fill_missing(X, encoder.schema, rows, values)
-
-        if n_draws is None:
-            return filled(lambda block: synthesizer.expect_missing(block, len(rows)))
-        return [filled(synthesizer.draw_missing) for _ in range(n_draws)]
+        return self._synthesizer(random_state).impute(X, n_draws)
 
     def free_energy(self, X: Any) -> np.ndarray:
         """F(v) de cada fila codificada, más el costo de sus colas, en nats. Cuanto más baja, más probable es."""

@@ -9,8 +9,9 @@ import pandas as pd
 
 from rbmlib.rbm.columns import Scaled
 from rbmlib.rbm.conditioning import Condition, average_probabilities, choose_starts, clamped_gibbs, exact_probabilities
-from rbmlib.rbm.encoding import Cells, Encoder
+from rbmlib.rbm.encoding import Encoder
 from rbmlib.rbm.model import RBM
+from rbmlib.tables.cells import Cells, as_matrix, fill_missing
 from rbmlib.tables.rules import breaks, enforce
 
 CHAINS_AT_ONCE = 1000
@@ -33,8 +34,10 @@ class Synthesizer:
 
     def generate(self, n_rows: int, n_gibbs: int, given: Mapping | None, where: Callable | None) -> Any:
         """Lo que devuelve ``generate_samples``."""
-        fixed = self.encoder.read_given({} if given is None else given)
-        condition, n_chains = self.encoder.condition(fixed), n_rows if where is None else CHAINS_AT_ONCE
+        fixed = Cells.given(self.encoder.schema, {} if given is None else given)
+        self.encoder.encode_values(fixed.values, strict=True, known=fixed.known)
+        self._check_rules(fixed.values)
+        condition, n_chains = self._condition(fixed), n_rows if where is None else CHAINS_AT_ONCE
         starts = np.zeros(n_chains, int)
         if len(self.states) > 1:
             starts = self.rng.permutation(choose_starts(self.origin, self.states, condition, n_chains, self.rng)[0])
@@ -42,15 +45,44 @@ class Synthesizer:
         tables = self._tables(h, condition, fixed.take(np.zeros(n_chains, int)))
         return next(tables) if where is None else _select(tables, where, n_rows)
 
-    def draw_missing(self, cells: Cells) -> list[np.ndarray]:
+    def impute(self, X: Any, n_draws: int | None) -> Any:
+        """Lo que devuelve ``impute``."""
+        cells = self.encoder.read(self.encoder.schema.align(X))
+        rows = np.flatnonzero(~cells.known.all(axis=1))
+        blocks = [cells.take(rows[block]) for block in _blocks(len(rows))]
+
+        def filled(fill: Callable[[Cells], list[np.ndarray]]) -> Any:
+            values = [np.concatenate(parts) for parts in zip(*map(fill, blocks), strict=True)]
+            return fill_missing(X, self.encoder.schema, rows, values)
+
+        if n_draws is None:
+            return filled(lambda block: self._expect_missing(block, len(rows)))
+        return [filled(self._draw_missing) for _ in range(n_draws)]
+
+    def _condition(self, cells: Cells, complete: bool = False) -> Condition:
+        """Las unidades que fijan las celdas conocidas. Si ``complete``, las demás no pueden faltar."""
+        codings, ends = self.encoder.codings, self.encoder.ends
+        v, seen = self.encoder.encode_values(cells.values, known=cells.known)
+        constant, banned = np.array([coding.n_levels == [1] for coding in codings]), np.zeros(v.shape[1], bool)
+        v[:, ends[constant] - 1] = 1
+        banned[ends - 1] = ~constant & [complete and coding.missing for coding in codings]
+        return Condition(v, ((cells.known & seen) | constant).repeat(np.diff(ends, prepend=0), axis=1), banned)
+
+    def _check_rules(self, values: list[np.ndarray]) -> None:
+        rules, names = self.encoder.rules, self.encoder.schema.names
+        if rules and breaks(numbers := as_matrix(values), rules).any():
+            i, j = next(rule for rule in rules if breaks(numbers, [rule]).any())
+            raise ValueError(f"given no deja cumplir una regla de los datos: «{names[i]}» nunca supera a «{names[j]}».")
+
+    def _draw_missing(self, cells: Cells) -> list[np.ndarray]:
         """Los valores de cada columna, con los que faltan sorteados dado el resto de su fila."""
-        condition = self.encoder.condition(cells, complete=True)
+        condition = self._condition(cells, complete=True)
         starts = choose_starts(self.origin, self.states, condition, 1, self.rng)[:, 0]
         return self._decode(self._run(self.origin, self.states[starts], condition, FILLING_STEPS), condition, cells)
 
-    def expect_missing(self, cells: Cells, n_rows: int) -> list[np.ndarray]:
+    def _expect_missing(self, cells: Cells, n_rows: int) -> list[np.ndarray]:
         """Lo mismo, con el valor esperado o la moda. ``n_rows`` son todas las filas que hay que rellenar."""
-        condition = self.encoder.condition(cells, complete=True)
+        condition = self._condition(cells, complete=True)
         single = (~condition.known[:, self.encoder.groups.starts]).sum(axis=1) == 1
         probabilities = condition.v.copy()
         if single.any():
@@ -72,7 +104,7 @@ class Synthesizer:
         """Una tabla tras otra, de las mismas cadenas."""
         while True:
             values = self._decode(h, condition, fixed)
-            self.encoder.check_rules(values)
+            self._check_rules(values)
             yield self.encoder.write(values)
             h = self._run(self.rbm, h, condition, STEPS_BETWEEN_ROWS)
 
@@ -95,7 +127,7 @@ class Synthesizer:
         """Una fila por cadena. La que rompe una regla se sortea de nuevo un paso después, sin cambiar de moda."""
         values, rows, free = self._draw(h, condition, cells), np.arange(len(h)), ~cells.known
         for _ in range(REDRAWS if self.encoder.rules else 0):
-            wrong = breaks(self.encoder.numbers([x[rows] for x in values]), self.encoder.strict_rules, free[rows])
+            wrong = breaks(as_matrix([x[rows] for x in values]), self.encoder.strict_rules, free[rows])
             if not wrong.any():
                 break
             rows = rows[wrong]
@@ -112,12 +144,12 @@ class Synthesizer:
     def _enforce(self, values: list[np.ndarray], free: np.ndarray, rounding: Callable) -> list[np.ndarray]:
         if not self.encoder.rules:
             return values
-        numbers = enforce(self.encoder.numbers(values), self.encoder.rules, free, rounding)
+        numbers = enforce(as_matrix(values), self.encoder.rules, free, rounding)
         return [x if x.dtype == object else mended for x, mended in zip(values, numbers.T, strict=True)]
 
 
 def _blocks(n_rows: int, size: int = CHAINS_AT_ONCE) -> list[np.ndarray]:
-    return np.split(np.arange(n_rows), range(size, n_rows, size))
+    return [np.arange(start, min(start + size, n_rows)) for start in range(0, n_rows, size)]
 
 
 def _select(tables: Iterator[Any], where: Callable, n_rows: int) -> Any:

@@ -1,51 +1,131 @@
 """La calidad de la RBM con sus ajustes por defecto, junto a la de sus rivales.
 
-Uso: python run.py uv python tests/benchmarks/rbm_quality.py [--taiwan TABLA.csv] [--mnist IMAGENES.npz]
-book/manual/cifras.md dice de dónde salen esos dos archivos.
+Uso: python run.py uv python tests/benchmarks/rbm_quality.py [PARTE ...] [--taiwan TABLA.csv] [--mnist IMAGENES.npz]
+Las partes son bloques, filas, relleno e imágenes. book/manual/cifras.md dice de dónde salen los dos archivos.
 """
 
 import argparse
 
 import numpy as np
 import pandas as pd
+from sklearn.datasets import load_breast_cancer
+from sklearn.experimental import enable_iterative_imputer  # noqa: F401
+from sklearn.impute import IterativeImputer
+from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 from rbmlib import RestrictedBoltzmannMachine
 from rbmlib.datasets import binary_digits, load_credit, simulate_mortgages
 from rbmlib.fidelity import fidelity, gaussian_copula
 
 
-def synthetic_rows(name, table):
-    rows = table.sample(min(len(table), 10_000), random_state=0)
-    cut = int(0.7 * len(rows))
-    train, test = rows[:cut], rows[cut:][:1500]
-    machine = RestrictedBoltzmannMachine(random_state=0)
-    machine.fit(train, verbose=False)
-    for model, fake in (("RBM", machine.generate_samples(len(test))), ("cópula", gaussian_copula(train, len(test)))):
-        figures = "marginales {:.3f}  dependencia {:.3f}  detección {:.2f}".format(*fidelity(fake, test))
-        print(f"{name:10} {model:7} {figures}")
+def fitted(table, seed, validation_split=0.2, **settings):
+    machine = RestrictedBoltzmannMachine(random_state=seed, **settings)
+    machine.fit(table, validation_split, verbose=False)
+    return machine
 
 
-def held_out_likelihood(train, test, **settings):
-    machine = RestrictedBoltzmannMachine(n_hidden=16, **settings)
-    machine.fit(train, validation_split=0, verbose=False)
-    return machine.log_likelihood(test).mean()
+def split(table):
+    shuffled = table.sample(min(len(table), 10_000), random_state=0, ignore_index=True)
+    cut = int(0.7 * len(shuffled))
+    return shuffled[:cut], shuffled[cut : cut + 1500]
+
+
+def questionnaire(n_questions, rng):
+    """El 30 % no trabaja y salta todas las preguntas. Da también la log-verosimilitud media verdadera."""
+    table = pd.DataFrame(rng.integers(1, 6, (1000, n_questions))).add_prefix("p")
+    table.insert(0, "bloque", rng.random(1000) < 0.7)
+    table = table[["bloque"]].join(table.iloc[:, 1:].where(table["bloque"], axis=0))
+    share = table["bloque"].mean()
+    return table, share * np.log(0.7 / 5**n_questions) + (1 - share) * np.log(0.3)
+
+
+def clients(n_amounts, rng):
+    """El 20 % son empresas, con importes unas cincuenta veces mayores que los de las personas."""
+    person = rng.random(1000) < 0.8
+    amounts = rng.lognormal(11 - 4 * person[:, None], 0.5, (1000, n_amounts))
+    return pd.DataFrame(amounts).add_prefix("x").assign(bloque=person), np.nan
+
+
+def blocks(args):
+    for make, size in ((questionnaire, 3), (questionnaire, 12), (clients, 15)):
+        for name, settings, seeds in (("RBM", {}, range(5)), ("PCD", {"weighted": False}, [0])):
+            gaps = []
+            for seed in seeds:
+                rng = np.random.default_rng(seed)
+                (train, _), (test, truth) = make(size, rng), make(size, rng)
+                machine = fitted(train, seed, **settings)
+                share = machine.generate_samples(2000)["bloque"].mean() - train["bloque"].mean()
+                gaps.append([abs(share), truth - machine.log_likelihood(test).mean() if truth < 0 else np.nan])
+            share, nats = np.max(gaps, axis=0)
+            print(f"{make.__name__}({size}) {name}: peor error de la proporción {share:.3f}; pierde {nats:.2f} nats")
+
+
+def tree_by_tree(train, n_rows, seed):
+    """Árboles secuenciales: cada celda se copia de una fila real que cae en la misma hoja, dadas las anteriores."""
+    rng = np.random.default_rng(seed)
+    numbers = train.apply(lambda x: x.fillna(x.min() - 1) if x.dtype.kind in "iuf" else x.astype("category").cat.codes)
+    real, fake, table = numbers.to_numpy(float), np.empty((n_rows, train.shape[1])), {}
+    for j, (name, cells) in enumerate(train.items()):
+        homes, visits = np.zeros(len(train)), np.zeros(n_rows)
+        if j:
+            grow = DecisionTreeRegressor if cells.dtype.kind in "iuf" else DecisionTreeClassifier
+            tree = grow(min_samples_leaf=5, random_state=seed).fit(real[:, :j], real[:, j])
+            homes, visits = tree.apply(real[:, :j]), tree.apply(fake[:, :j])
+        source = np.empty(n_rows, int)
+        for leaf in np.unique(visits):
+            source[visits == leaf] = rng.choice(np.flatnonzero(homes == leaf), np.sum(visits == leaf))
+        fake[:, j], table[name] = real[source, j], cells.to_numpy()[source]
+    return pd.DataFrame(table)
+
+
+def synthetic_rows(args):
+    tables = {"crédito": load_credit(), "hipotecas": simulate_mortgages()}
+    tables |= {"Taiwán": pd.read_csv(args.taiwan)} if args.taiwan else {}
+    tables |= {"cáncer de mama": load_breast_cancer(as_frame=True).frame}
+    generators = {
+        "RBM": lambda train, n_rows, seed: fitted(train, seed).generate_samples(n_rows),
+        "árboles": tree_by_tree,
+        "cópula": gaussian_copula,
+    }
+    print("marginales, dependencia, detección, reglas rotas, distancia de una sintética y de una apartada")
+    for name, table in tables.items():
+        train, test = split(table)
+        for model, generate in generators.items():
+            figures = np.mean([fidelity(generate(train, len(test), seed), test, train) for seed in range(3)], axis=0)
+            print(f"{name:15} {model:8}", *(f"{figure:.3f}" for figure in figures))
+
+
+def filling(args):
+    train, test = split(load_credit())
+    machine, dummies = fitted(train, 0), pd.get_dummies(pd.concat([train, test]), dtype=float).astype(float)
+    peer, errors = IterativeImputer(random_state=0).fit(dummies[: len(train)]), {}
+    for name in train.select_dtypes("number").columns.drop("impago"):
+        theirs = peer.transform(dummies[len(train) :].assign(**{name: np.nan}))[:, dummies.columns.get_loc(name)]
+        guesses = machine.impute(test.assign(**{name: np.nan}))[name], theirs
+        errors[name] = [np.sqrt(((guess - test[name]) ** 2).mean()) / test[name].std() for guess in guesses]
+    errors = pd.DataFrame(errors, ["RBM", "IterativeImputer"])
+    print(errors.assign(media=errors.mean(axis=1)).round(3).to_string())
+
+
+def images(args):
+    def score(train, test, seed, **settings):
+        return fitted(train, seed, 0, n_hidden=16, **settings).log_likelihood(test).mean()
+
+    digits = np.mean([score(*binary_digits(), seed) for seed in range(3)])
+    print(f"dígitos: {digits:.2f} nats (BernoulliRBM tras una búsqueda en malla: -18.99)")
+    if args.mnist:
+        with np.load(args.mnist) as archive:
+            pixels = [np.unpackbits(archive[key], axis=1) for key in ("X_train", "X_test")]
+        for name, pair, peer in (("MNIST", pixels, -142.6), ("negativo", [1 - part for part in pixels], -142.1)):
+            print(f"{name}: {score(*pair, 0, n_epochs=20):.1f} nats (RBM centrada de PyDeep: {peer})")
 
 
 if __name__ == "__main__":
+    parts = {"bloques": blocks, "filas": synthetic_rows, "relleno": filling, "imágenes": images}
     parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*", help=", ".join(parts))
     parser.add_argument("--taiwan", help="Default of Credit Card Clients (UCI), en CSV y sin la columna ID")
     parser.add_argument("--mnist", help="X_train y X_test de MNIST, binarizados y empaquetados con np.packbits")
     args = parser.parse_args()
-
-    digits = np.mean([held_out_likelihood(*binary_digits(), random_state=seed) for seed in range(3)])
-    print(f"dígitos: {digits:.2f} nats (BernoulliRBM tras una búsqueda en malla: -18.99)")
-    synthetic_rows("crédito", load_credit())
-    synthetic_rows("hipotecas", simulate_mortgages())
-    if args.taiwan:
-        synthetic_rows("Taiwán", pd.read_csv(args.taiwan))
-    if args.mnist:
-        with np.load(args.mnist) as archive:
-            images = [np.unpackbits(archive[key], axis=1) for key in ("X_train", "X_test")]
-        for name, pair, peer in (("MNIST", images, -142.6), ("negativo", [1 - part for part in images], -142.1)):
-            score = held_out_likelihood(*pair, n_epochs=20, random_state=0)
-            print(f"{name}: {score:.1f} nats (RBM centrada de PyDeep: {peer})")
+    for part in args.parts or parts:
+        parts[part](args)
