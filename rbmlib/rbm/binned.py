@@ -4,10 +4,13 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from rbmlib.annealing import normalized
 from rbmlib.rbm import bins
 from rbmlib.rbm.columns import Coding
+from rbmlib.rbm.copula import rank_log_density
 
 HEAP = 0.1
+EXTREME = 1e-3
 
 
 @dataclass
@@ -83,12 +86,19 @@ class Bins(Coding):
 
     def rank_of(self, values: np.ndarray) -> np.ndarray:
         """La fracción de las filas que queda por debajo de cada valor."""
-        ranks = np.array(self.ranks)
-        levels, knots = (
-            (ranks[:-1, None] + np.diff(ranks)[:, None] * bins.QUANTILE_LEVELS).ravel(),
-            np.ravel(self.quantiles),
-        )
-        return (np.interp(values, knots, levels) + np.interp(-values, -knots[::-1], levels[::-1])) / 2
+        levels, knots = self._quantile_ranks().ravel(), np.ravel(self.quantiles)
+        ranks = (np.interp(values, knots, levels) + np.interp(-values, -knots[::-1], levels[::-1])) / 2
+        return np.where(np.isnan(values), np.nan, ranks.clip(EXTREME, 1 - EXTREME))
+
+    def estimate_given(self, probabilities: np.ndarray, mean: np.ndarray, scale: np.ndarray) -> np.ndarray:
+        """Como ``estimate``, si la cópula da a cada fila una z normal: la media de cada tramo se corre hacia ella."""
+        ranks, quantiles = self._quantile_ranks()[:, 1:-1], np.array(self.quantiles)[:, 1:-1]
+        weights = normalized(rank_log_density(ranks, mean[:, None, None], scale[:, None, None]))
+        shifts = (weights * quantiles).sum(axis=-1) - quantiles.mean(axis=1)
+        return (self.known_shares(probabilities) * (self.means + shifts)).sum(axis=1)
+
+    def _quantile_ranks(self) -> np.ndarray:
+        return np.array(self.ranks[:-1])[:, None] + np.diff(self.ranks)[:, None] * bins.QUANTILE_LEVELS
 
     def tail_log_shares(self, values: np.ndarray) -> np.ndarray:
         """El logaritmo de la parte de su tramo que toca a cada valor: 0, salvo en los dos extremos."""

@@ -45,3 +45,22 @@ def draw_ranks(correlation: np.ndarray, low: np.ndarray, high: np.ndarray, rng: 
             mean, scale = z[i] - row @ z / row[i], row[i] ** -0.5
             z[i] = mean + scale * truncated_normal((low[i] - mean) / scale, (high[i] - mean) / scale, rng)
     return ndtr(z)
+
+
+def conditional_normal(correlation: np.ndarray, ranks: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """La media y la desviación típica de cada z que falta en ``ranks``, (filas, columnas), dadas las de su fila.
+
+    Con f las que faltan y c las conocidas, su covarianza es P_ff⁻¹, y su media, −P_ff⁻¹ P_fc z_c.
+    """
+    P, absent = np.linalg.inv(correlation), np.isnan(ranks)
+    mean, scale = -np.nan_to_num(ndtri(ranks)) @ P, np.ones(ranks.shape)
+    for row, f in enumerate(map(np.flatnonzero, absent)):
+        covariance = np.linalg.inv(P[f[:, None], f])
+        mean[row, f], scale[row, f] = covariance @ mean[row, f], np.sqrt(covariance.diagonal())
+    return mean, scale
+
+
+def rank_log_density(ranks: np.ndarray, mean: np.ndarray, scale: np.ndarray) -> np.ndarray:
+    """La log-densidad de Φ(z) en ``ranks``, salvo una constante, si z es normal con esa media y esa desviación."""
+    z = ndtri(ranks)
+    return (z**2 - ((z - mean) / scale) ** 2) / 2

@@ -12,7 +12,7 @@ import pandas as pd
 from rbmlib.rbm.binned import Bins
 from rbmlib.rbm.bins import MIN_ROWS, N_BINS, rounded_range
 from rbmlib.rbm.columns import Coding, Levels, Scaled
-from rbmlib.rbm.copula import draw_ranks, rank_correlation
+from rbmlib.rbm.copula import conditional_normal, draw_ranks, rank_correlation
 from rbmlib.rbm.groups import Groups
 from rbmlib.tables.cells import Cells, as_matrix
 from rbmlib.tables.rules import Rule, find_rules
@@ -140,9 +140,17 @@ class Encoder:
         """Los valores de cada columna, como una tabla con los tipos originales."""
         return self._assemble([column.write(x) for column, x in zip(self.schema.columns, values, strict=True)])
 
-    def expected_values(self, probabilities: np.ndarray) -> list[np.ndarray]:
-        """De cada columna, el valor esperado si es un número, y la moda si es un texto."""
-        return [coding.estimate(p) for coding, p in zip(self.codings, self._split(probabilities), strict=True)]
+    def expected_values(self, probabilities: np.ndarray, cells: Cells | None = None) -> list[np.ndarray]:
+        """De cada columna, el valor esperado o la moda. Los números de ``cells`` orientan los que les faltan."""
+        blocks = self._split(probabilities)
+        values = [coding.estimate(p) for coding, p in zip(self.codings, blocks, strict=True)]
+        if cells and self.correlation is not None:
+            ranks = np.column_stack([coding.rank_of(cells.values[j]) for j, coding in self.binned.items()])
+            means, scales = conditional_normal(self.correlation, ranks)
+            for (j, coding), mean, scale in zip(self.binned.items(), means.T, scales.T, strict=True):
+                rows = ~cells.known[:, j]
+                values[j][rows] = coding.estimate_given(blocks[j][rows], mean[rows], scale[rows])
+        return values
 
     def estimate(self, probabilities: Iterable[np.ndarray], index: pd.Index) -> Any:
         """Filas con el valor esperado de cada número y la moda de cada texto. Las probabilidades llegan por partes."""
@@ -224,7 +232,7 @@ class Encoder:
             codes[j], fixed = coding.shares(blocks[j]).argmax(axis=1), cells.known[:, j] & ~np.isnan(cells.values[j])
             low[i], high[i] = np.take([*coding.ranks[:-1], 0], codes[j]), np.take([*coding.ranks[1:], 1], codes[j])
             if fixed.any():
-                low[i, fixed] = high[i, fixed] = coding.rank_of(cells.values[j][fixed]).clip(1e-3, 1 - 1e-3)
+                low[i, fixed] = high[i, fixed] = coding.rank_of(cells.values[j][fixed])
         places = (draw_ranks(correlation, low, high, rng) - low) / (high - low).clip(1e-12)
         return {j: x.values_at(codes[j], own, rng) for (j, x), own in zip(self.binned.items(), places, strict=True)}
 

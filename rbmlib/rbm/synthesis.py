@@ -89,7 +89,7 @@ class Synthesizer:
             probabilities[single] = exact_probabilities(self.rbm, condition[single])
         if not single.all():
             probabilities[~single] = self._average(condition[~single], int(np.clip(FILLING_CHAINS // n_rows, 8, 1000)))
-        values = cells.over(self.encoder.expected_values(probabilities))
+        values = cells.over(self.encoder.expected_values(probabilities, cells))
         return self._enforce(values, ~cells.known, lambda column, x, sign: x)
 
     def _average(self, condition: Condition, n_chains: int) -> np.ndarray:

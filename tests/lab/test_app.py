@@ -112,8 +112,8 @@ def test_the_shipped_label_stays_out_of_the_features():
 
 
 def test_too_many_categories_are_refused_before_training():
-    rows = "".join(f"a{i % 600};b{i % 601}\n" for i in range(1300))
-    assert "1201 categorías" in notices(train(go(with_file(f"x;y\n{rows}".encode()), "RBM")), "error")
+    rows = "".join(f"a{i % 700};b{i % 701};c{i % 702}\n" for i in range(1500))
+    assert "2103 categorías" in notices(train(go(with_file(f"x;y;z\n{rows}".encode()), "RBM")), "error")
 
 
 @pytest.mark.filterwarnings("ignore:La columna «ciudad»")
