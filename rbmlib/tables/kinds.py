@@ -20,7 +20,7 @@ DAY = rf"\d{{4}}[-/.]{MONTH}[-/.]\d\d?|\d\d?(?:[-/. ]| de ){MONTH}(?:[-/. ]| de 
 DATE_TEXT = rf"(?i)\s*(?:(?:{DAY})(?:[ T]{TIME})?|{TIME}|(?:19|20)\d\d-(?:0\d|1[012]))\s*"
 YYYY, MM, DD = r"(?:19|20)\d\d", "(?:0[1-9]|1[012])", r"(?:0[1-9]|[12]\d|3[01])"
 DATE_DIGITS = re.compile(rf"{YYYY}{MM}(?:{DD}(?:[012]\d(?:[0-5]\d){{1,2}})?)?|(?:{DD}{MM}|{MM}{DD}){YYYY}")
-DATE_NAME = re.compile(r"(?i)\s*(?:fecha|(?:fec|date|timestamp)(?![a-z]))|.*[ _.](?:date|timestamp)$")
+DATE_NAME = re.compile(r"(?i)\s*(?:fecha|(?:fec|date|timestamp)(?![a-z]))|.*(?<![ _]to)[ _.](?:date|timestamp)$")
 AMOUNT_TEXT = r"[\s$€-]*\d+(?:[.,]\d+)+[\s$€%]*"
 CONTACT_TEXT = r"\s*\S+@\S+\.\w+\s*|[\s+(]*(?:\d[\s().-]*){7,}[A-Za-z]?"  # un correo, un teléfono o un documento
 

@@ -118,3 +118,8 @@ def test_the_shipped_tables_have_no_flaw():
 def test_every_model_refuses_a_date_in_digits(fit):
     with pytest.raises(ValueError, match="«alta» contiene fechas"):
         fit(pd.DataFrame({"alta": digits("%Y%m%d")}), np.arange(300) % 2)
+
+
+def test_an_amount_to_date_is_not_a_date():
+    assert flaw([43_496, 51_250, 38_900] * 9, "paid_to_date") is None
+    assert flaw([43_496, 43_250, 43_900] * 9, "due_date") == "date"

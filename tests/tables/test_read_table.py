@@ -213,6 +213,27 @@ def test_one_accented_word_among_many_digits_survives_in_a_windows_file(word):
     assert_frame_equal(read(table.to_csv(index=False).encode("cp1252")), table)
 
 
+@pytest.mark.parametrize("seed", range(5))
+def test_a_csv_with_three_fixed_decimals_needs_no_answer(seed):
+    rng = np.random.default_rng(seed)
+    table = pd.DataFrame({"peso": rng.normal(70, 9, 30), "tasa": rng.random(30)}).round(3).iloc[:, :: (-1) ** seed]
+    pd.testing.assert_frame_equal(read(table.to_csv(index=False, float_format="%.3f")), table)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "tasa,monto\n0.125,980.000\n0.250,7.500",
+        "tasa,monto\n0.125,$ 1.253\n0.250,$ 7.501",
+        "tasa;monto\n0.125;1.253\n0.250;7.501",
+        "latitud,monto\n4.60971,1.253\n-0.18065,7.501",
+    ],
+)
+def test_amounts_beside_decimals_still_ask(text):
+    with pytest.raises(TableError, match="«monto».*ambiguo"):
+        read(text)
+
+
 def test_items_stay_distinct_beside_thousands():
     table = read("apartado;monto\n3.1;640.000\n3.10;12.345", decimal=",")
     assert table.to_dict("list") == {"apartado": ["3.1", "3.10"], "monto": [640000, 12345]}

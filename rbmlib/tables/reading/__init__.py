@@ -9,7 +9,7 @@ from rbmlib.datasets.errors import TableError, quoted
 from rbmlib.estimator.storage import Source
 from rbmlib.estimator.validation import check_choice, check_count
 from rbmlib.tables.reading.cells import read_bytes, text_rows
-from rbmlib.tables.reading.column_types import Column
+from rbmlib.tables.reading.column_types import THREE_DECIMALS, Column, has_three_decimals
 from rbmlib.tables.reading.layout import find_table
 from rbmlib.tables.reading.totals import check_no_totals
 
@@ -56,6 +56,8 @@ def read_table(
         from rbmlib.tables.reading.workbook import workbook_rows  # openpyxl tarda en importarse
     rows = workbook_rows(data, sheet) if packed else text_rows(data)
     cells = find_table({n: row for n, row in rows.items() if n not in skipped}, header_row, ragged_is_error=not packed)
+    if decimal is None and not packed and THREE_DECIMALS.search(data):
+        decimal = {name: "." for name, raw in cells.items() if has_three_decimals(raw)}
     options: list[Any] = [decimal, missing, zeros]
     marks, gaps, noughts = (given if isinstance(given, Mapping) else dict.fromkeys(cells, given) for given in options)
     for name in [*literal, *marks, *gaps, *noughts]:

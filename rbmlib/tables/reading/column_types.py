@@ -1,4 +1,4 @@
-"""De las celdas de una columna a números o a texto, sin mirar las demás. Ante la duda, un error."""
+"""De las celdas de una columna a números o a texto. Ante la duda, un error."""
 
 import re
 from collections import Counter
@@ -18,6 +18,8 @@ MISSING = re.compile(  # solo entre números
     r"|no (disponible|aplica)|\(?(vac[ií]o|en blanco)\)?"
 )
 MARKS = {",": "la coma", ".": "el punto"}
+# Un «0.512» entre comas: el archivo usa el punto y tres decimales fijos, como con «%.3f».
+THREE_DECIMALS = re.compile(rb"(?m)^-?0\.\d{3},|,-?0\.\d{3}(?:,|\r?$)")
 
 
 class Column:
@@ -81,6 +83,13 @@ class Column:
 
     def _place(self, cell: Cell) -> str:
         return f"{quoted(cell)} (fila {(self.cells == cell).idxmax()})"
+
+
+def has_three_decimals(cells: pd.Series) -> bool:
+    """Si son números sin unidad, con tres cifras tras el punto, que no suelen acabar en cero como los importes."""
+    written = [cell for cell in set(cells) if cell and not MISSING.fullmatch(cell) and cell not in NULLS]
+    plain = all(re.fullmatch(r"-?\d+\.\d{3}", cell) for cell in written)
+    return plain and sum(cell.endswith("0") for cell in written) < len(written) / 2
 
 
 def _are_codes(cells: set[Cell], padded: bool) -> bool:
