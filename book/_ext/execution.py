@@ -24,7 +24,8 @@ from sphinx.util import logging
 
 SECONDS_PER_CELL = 600
 # Las matrices del libro son pequeñas: repartirlas entre hilos cuesta más de lo que ahorra.
-KERNEL_SETTINGS = {"OMP_NUM_THREADS": "1", "PLOTLY_RENDERER": "plotly_mimetype"}
+KERNEL_SETTINGS = {"OMP_NUM_THREADS": "1"}
+KERNEL_SETTINGS |= {"PLOTLY_RENDERER": "plotly_mimetype", "MPLBACKEND": "inline"}  # elija lo que elija quien construye
 logger = logging.getLogger(__name__)
 
 

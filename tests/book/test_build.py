@@ -66,6 +66,7 @@ def build(root, cover=COVER, **settings):
     for name, text in {**PAGES, "book/portada.md": cover}.items():
         (root / name).write_text(text, encoding="utf-8")
     env = {**os.environ, "LIBRO_URL": "", "GITHUB_REPOSITORY": "", "PYTHONUTF8": "1", **settings}
+    env["MPLBACKEND"] = "agg"  # no debe dejar el libro sin figuras
     command = ["jupyter-book", "build", root, "--all", "--warningiserror", "--nitpick", "--keep-going"]
     command[0] = shutil.which(command[0], path=Path(sys.executable).parent)
     return subprocess.run(command, env=env, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, encoding="utf-8")

@@ -8,7 +8,7 @@ FIRST = [
     ("free energy", "La máquina de Boltzmann", "La energía libre"),
     *[(query, "creerle a emcee", "Dos diagnósticos") for query in ("R-hat", "rhat", "Gelman-Rubin")],
     ("persistent contrastive divergence", "Divergencia contrastiva", "Cadenas que no vuelven"),
-    ("hamilton", "creerle a emcee", "Monte Carlo hamiltoniano"),
+    ("hamilt", "creerle a emcee", "Monte Carlo hamiltoniano"),
     ("Jensen", "De la energía a la probabilidad", "La desigualdad de Jensen"),
     ("ejercicio 5.3", "Práctica 5", "Ejercicio 5.3"),
     ("cómo instalar en windows", "Instalar", "En Windows"),
