@@ -77,3 +77,18 @@ def test_copula_is_seeded_and_accepts_an_array():
     assert not gaussian_copula(train, 20).equals(gaussian_copula(train, 20, random_state=1))
     with pytest.raises(ValueError, match="n_rows"):
         gaussian_copula(train, 0)
+
+
+def test_training_rows_reveal_broken_rules_and_copies():
+    train, real, fresh = (pd.DataFrame(np.sort(normal_pair(0, seed)), columns=["x", "y"]) for seed in range(3))
+    honest, copied = fidelity(fresh, real, train), fidelity(train, real, train)
+    assert honest[:3] == fidelity(fresh, real) and honest.broken_rules == copied.nearest == 0
+    assert honest.nearest == pytest.approx(honest.nearest_held_out, rel=0.2)
+    fresh.loc[:99, "x"] = 9
+    assert fidelity(fresh, real, train).broken_rules == 0.25
+
+
+def test_distance_counts_ranks_texts_and_missing_cells():
+    train = pd.DataFrame({"x": [1.0, 2.0] * 30, "t": "a"})
+    result = fidelity(train.assign(x=9, t="b"), train.assign(x=np.nan), train)
+    assert (result.nearest, result.nearest_held_out) == ((0.25 + 1) / 2, 1 / 2)

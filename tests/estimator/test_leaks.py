@@ -103,3 +103,21 @@ def test_only_a_pickle_forgets_how_to_get_the_evidence():
     assert restored.log_evidence(50) == known and copy.deepcopy(model).log_evidence(60) == model.log_evidence(60)
     with pytest.raises(ValueError, match="filas de entrenamiento.*pickle"):
         restored.log_evidence(60)
+
+
+def test_a_lone_amount_beside_a_repeated_one_leaves_no_trace():
+    def summary(lone):
+        table = pd.DataFrame({"importe": [*np.repeat(100.0 * np.arange(1, 61), 10), 7.0, lone]})
+        return machine(table).encoder_.to_json()
+
+    assert summary(3137.0) == summary(3141.0)
+
+
+def test_the_stored_chains_are_not_the_rows():
+    X = np.random.default_rng(0).integers(2, size=(64, 60))
+    rbm = RBMFeatures(n_hidden=200, n_epochs=1, random_state=0).fit(X).machine_
+    rbm.save_model(file := io.BytesIO())
+    states = np.unpackbits(np.load(io.BytesIO(file.getvalue()))["states"], axis=1)
+    guesses = rbm.model_.visible_probabilities(states) > 0.5
+    closest = [(guesses[:, None] == rows).mean(axis=2).max(axis=0).mean() for rows in (X, 1 - X[::-1, ::-1])]
+    assert closest[0] < closest[1] + 0.06

@@ -113,6 +113,17 @@ def test_files_with_every_type_give_what_they_gave(name):
         np.testing.assert_allclose(model.free_energy(rows.iloc[:, ::-1]), expected["free_energy"], rtol=1e-5)
 
 
+@pytest.mark.parametrize("name", ["v1_rbm_credito", "v2_rbm_credito"])
+def test_each_format_gives_the_rows_and_likelihoods_that_it_gave(name):
+    expected, rows = json.loads((SAVED / f"{name}.json").read_text(encoding="utf-8")), load_credit()[27:32]
+    machine, absurd = RestrictedBoltzmannMachine.load_model(SAVED / f"{name}.npz"), rows.assign(precio=10**7)
+    assert machine.generate_samples(5).to_csv(index=False).splitlines() == expected["rows"]
+    assert [list(rule) for rule in machine.rules_] == expected["rules"]
+    np.testing.assert_allclose(machine.log_likelihood(pd.concat([rows, absurd])), expected["log_likelihood"], rtol=1e-5)
+    assert machine.impute(rows).notna().all(axis=None)
+    assert (machine.generate_samples(5, 2, given={"monto": 777})["monto"] == 777).all()
+
+
 def test_truncated_or_corrupted_files_never_load_wrong(path, machine):
     good, rng = path.read_bytes(), np.random.default_rng(0)
     for length in (0, 3, len(good) // 2, len(good) - 1):

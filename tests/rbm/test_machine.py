@@ -106,6 +106,7 @@ def test_bad_data(X, cause):
         ("k_cd", 0),
         ("random_state", -1),
         ("persistent", "no"),
+        ("weighted", "sí"),
         ("optimizer", "rmsprop"),
         ("encoding", "onehot"),
         ("validation_split", 1),

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from rbmlib import RestrictedBoltzmannMachine
-from rbmlib.rbm.columns import learn_coding
+from rbmlib.rbm.encoding import learn_coding
 from rbmlib.tables.schema import Column
 
 ENCODINGS = pytest.mark.parametrize("encoding", ["auto", "minmax"])
@@ -21,7 +21,7 @@ def fitted(X, validation_split=0.2, **settings):
 
 def test_each_kind_of_column_gets_its_units(mixed_table):
     machine = fitted(mixed_table)
-    assert machine.encoder_.groups.n_levels.tolist() == [10, 5, 4, 2, 4, 2, 3, 2, 1, 1]
+    assert machine.encoder_.groups.n_levels.tolist() == [20, 8, 4, 2, 4, 2, 3, 2, 1, 1]
     labels = machine.encoder_.unit_labels()
     assert len(labels) == machine.model_.n_visible
     assert {"deuda ≤ 0", "hijos falta", "marca", "zona = añil", "aval = sí"} <= set(labels)
@@ -61,13 +61,14 @@ def test_encoding_then_decoding_keeps_the_distribution(seed):
     column = learn_coding(Column.of(pd.Series(values)), values, np.arange(4000), minmax=False)
     units, unseen = column.encode(values)
     decoded = column.draw(units, units, rng)
-    assert not unseen.any() and 2 <= column.n_levels[0] <= 10
+    assert not unseen.any() and 2 <= column.n_levels[0] <= 20
     np.testing.assert_array_equal(column.encode(decoded)[0], units)
     np.testing.assert_array_equal(decoded == mass, values == mass)
     assert (decoded % 1 == 0).all() == (seed % 2 == 0)
     grid = np.quantile(values, np.linspace(0, 1, 50))[:, None]
     assert np.abs((decoded <= grid).mean(axis=1) - (values <= grid).mean(axis=1)).max() < 0.02
-    assert column.estimate(units).mean() == pytest.approx(values.mean())
+    # Hasta cuatro filas de un tramo cuentan como su valor repetido más cercano, para no delatarlas.
+    assert column.estimate(units).mean() == pytest.approx(values.mean(), rel=1e-4)
 
 
 def test_edges_come_from_training_rows_and_levels_from_all():

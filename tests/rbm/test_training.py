@@ -8,14 +8,15 @@ from rbmlib.rbm.exact import exact_gradient
 from rbmlib.rbm.gradient import Gradient, contrastive_divergence
 from rbmlib.rbm.groups import frequency_biases
 from rbmlib.rbm.likelihood import annealed_log_partition, log_likelihood
+from rbmlib.rbm.samplers import ContrastiveDivergence, PersistentChains
 from rbmlib.rbm.training import Adam, TunedOptimizer, ascend, center, initial_rbm, train, uncenter
 
 
 def test_textbook_update_is_rate_times_gradient_and_nothing_else():
     data = bars_and_stripes(2)
     start = initial_rbm(data, 3, np.random.default_rng(0))
-    settings = dict(learning_rate=0.3, n_epochs=1, batch_size=6, k=2, persistent=False, tuned=False)
-    (end,) = train(start, data, np.random.default_rng(1), **settings)
+    settings = dict(learning_rate=0.3, n_epochs=1, batch_size=6)
+    (end,) = train(start, data, ContrastiveDivergence(2), np.random.default_rng(1), **settings)
     rng = np.random.default_rng(1)
     gradient, _ = contrastive_divergence(start, data[rng.permutation(6)], 2, rng)
     for name in "Wab":
@@ -25,10 +26,9 @@ def test_textbook_update_is_rate_times_gradient_and_nothing_else():
 def test_persistent_chains_continue_from_one_update_to_the_next():
     data = bars_and_stripes(2)
     rbm = initial_rbm(data, 3, np.random.default_rng(0))
-    settings = dict(learning_rate=0.3, n_epochs=3, batch_size=6, k=1, persistent=True, tuned=False)
-    rng = np.random.default_rng(1)
-    chains = data[rng.integers(6, size=6)]
-    for trained in train(rbm, data, np.random.default_rng(1), **settings):
+    settings = dict(learning_rate=0.3, n_epochs=3, batch_size=6)
+    rng, chains = np.random.default_rng(1), data[[0, 0, 3]]
+    for trained in train(rbm, data, PersistentChains(chains, 1), np.random.default_rng(1), **settings):
         gradient, chains = contrastive_divergence(rbm, data[rng.permutation(6)], 1, rng, chains)
         rbm = ascend(rbm, gradient, 0.3)
         np.testing.assert_allclose(trained.W, rbm.W)
@@ -80,7 +80,7 @@ def test_defaults_beat_the_best_bernoulli_rbm_on_digits_and_annealing_finds_thei
         machine = RestrictedBoltzmannMachine(n_hidden=16, random_state=seed)
         machine.fit(train_rows, validation_split=0, verbose=False)
         scores.append(machine.log_likelihood(test_rows).mean())
-    assert np.mean(scores) >= -18.99
+    assert np.mean(scores) >= -18.92
 
     base = frequency_biases(train_rows, machine.encoder_.groups)
     estimate = annealed_log_partition(machine.model_, base, np.random.default_rng(0))
