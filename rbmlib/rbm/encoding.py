@@ -23,7 +23,7 @@ MAX_VISIBLE_UNITS = 20_000
 UNITS_AT_ONCE = 2**21
 RANKED_ROWS = 20_000
 BINARY = Levels(missing=False, bounds=[0.0, 1.0], levels=[0.0, 1.0])
-KINDS = {kind.__name__: kind for kind in (Levels, Bins, Scaled)}
+KINDS: dict[str, type[Coding]] = {kind.__name__: kind for kind in (Levels, Bins, Scaled)}
 
 
 @dataclass

@@ -11,20 +11,21 @@ import pandas as pd
 from rbmlib.boltzmann import Estimate
 from rbmlib.estimator import storage, validation
 from rbmlib.estimator.progress import staged_progress
-from rbmlib.rbm import likelihood, recipe
+from rbmlib.rbm import likelihood
 from rbmlib.rbm.encoding import Encoder
 from rbmlib.rbm.groups import with_groups
 from rbmlib.rbm.history import History
 from rbmlib.rbm.migration import from_format_1
 from rbmlib.rbm.model import RBM
+from rbmlib.rbm.recipe import Recipe
 from rbmlib.rbm.samplers import WeightedChains
 from rbmlib.rbm.synthesis import Synthesizer
-from rbmlib.rbm.training import initial_rbm, train
+from rbmlib.rbm.training import initial_rbm
 from rbmlib.tables.values import as_table
 
 QUICK_SUM = 2**20
 BRIDGE_CHAINS = 128
-WARM_STEPS, COLD_STEPS = 200, 1000
+WARM_STEPS, GIVEN_STEPS, COLD_STEPS = 25, 200, 1000
 METRIC_PERIOD = 10
 INACTIVE = 0.1
 
@@ -147,34 +148,19 @@ class RestrictedBoltzmannMachine:
         n_held = min(int(np.ceil(validation_split * len(table))), len(table) - 1)
         held, training = np.split(rng.permutation(len(table)), [n_held])
         encoder = Encoder.learn(table, training, self.encoding == "minmax", isinstance(X, pd.DataFrame))
-        data = encoder.encode(table)[training]
-        weighted = self.persistent and (self.optimizer == "adam" if self.weighted is None else self.weighted)
-        n_batches = -(-len(data) // self.batch_size)
-        n_epochs = self.n_epochs or recipe.default_epochs(n_batches, weighted)
-        period = METRIC_PERIOD if self.n_epochs else max(METRIC_PERIOD, n_epochs // 10)
-        history, start = (
-            History(encoder, table, training, held, period),
-            initial_rbm(data, self.n_hidden, rng, encoder.groups),
-        )
-        model, optimizer = start.astype(np.float32), None
-        sampler = recipe.make_sampler(model, data, rng, self.k_cd, self.batch_size, self.persistent, weighted)
-        if self.optimizer == "adam":
-            optimizer = recipe.make_optimizer(data, encoder.groups, encoder.ordered_units(), n_epochs * n_batches)
-        rate = float(self.learning_rate or (recipe.WEIGHTED_RATE if weighted else recipe.TEXTBOOK_RATE))
-        epochs = train(
-            model,
-            data,
-            sampler,
-            rng,
-            learning_rate=rate,
-            n_epochs=n_epochs,
-            batch_size=self.batch_size,
-            optimizer=optimizer,
+        data, recipe = encoder.encode(table)[training], Recipe.of(self, len(training))
+        period = METRIC_PERIOD if self.n_epochs else max(METRIC_PERIOD, recipe.n_epochs // 10)
+        history = History(encoder, table, training, held, period)
+        start = initial_rbm(data, self.n_hidden, rng, encoder.groups)
+        initial = start.astype(np.float32)
+        sampler = recipe.sampler(initial, data, rng)
+        optimizer = (
+            recipe.optimizer(data, encoder.groups, encoder.ordered_units()) if self.optimizer == "adam" else None
         )
         with staged_progress("épocas", verbose) as report:
-            for epoch, model in enumerate(epochs, start=1):
-                history.record(model, epoch, last=epoch == n_epochs)
-                report("Entrenando", epoch, n_epochs)
+            for epoch, model in enumerate(recipe.epochs(initial, data, sampler, rng, optimizer), start=1):
+                history.record(model, epoch, last=epoch == recipe.n_epochs)
+                report("Entrenando", epoch, recipe.n_epochs)
                 if callback:
                     callback(history.values)
         states = sampler.hidden_samples(model, data, rng).astype(bool) if isinstance(sampler, WeightedChains) else None
@@ -228,12 +214,13 @@ class RestrictedBoltzmannMachine:
         """Filas sintéticas, con los tipos originales. Cumplen las reglas de ``rules_``.
 
         ``given={"impago": 1}`` fija esas columnas, y ``where=lambda t: t.plazo <= 36`` se queda con las filas que lo
-        cumplen. Cada cadena da ``n_gibbs`` pasos: si se omite, 200 desde las muestras que dejaron las cadenas con
-        pesos, o 1000 desde unidades independientes. Sin ``random_state`` se usa la semilla del modelo.
+        cumplen. Cada cadena da ``n_gibbs`` pasos: si se omite, 25 desde las muestras que dejaron las cadenas con
+        pesos (200 con ``given``), o 1000 desde unidades independientes. Sin ``random_state`` se usa la semilla del
+        modelo.
         """
         synthesizer = self._synthesizer(random_state)
         if n_gibbs is None:
-            n_gibbs = COLD_STEPS if self._states is None else WARM_STEPS
+            n_gibbs = COLD_STEPS if self._states is None else WARM_STEPS if given is None else GIVEN_STEPS
         validation.check_count("n_samples", n_samples)
         validation.check_count("n_gibbs", n_gibbs)
         if not isinstance(given, Mapping | pd.Series | None):
@@ -268,7 +255,8 @@ class RestrictedBoltzmannMachine:
             self._log_z = likelihood.annealed_log_partition(self.model_, self._base_biases, rng)
         else:
             model = self.model_.astype(np.float32)
-            samples = model.sample_visible(rng.permutation(self._states)[:BRIDGE_CHAINS], rng)
+            starts = model.sample_visible(rng.permutation(self._states)[:BRIDGE_CHAINS], rng)
+            samples = model.gibbs(starts, GIVEN_STEPS, rng)
             self._log_z = likelihood.bridged_log_partition(model, self._base_biases.astype(np.float32), samples, rng)
         return self._log_z
 

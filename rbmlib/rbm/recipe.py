@@ -1,53 +1,73 @@
 """Lo que ``RestrictedBoltzmannMachine`` decide por su cuenta: el muestreador, la duración y el decaimiento."""
 
+from collections.abc import Iterator
+from dataclasses import dataclass
+from math import ceil
+from typing import Any
+
 import numpy as np
 
 from rbmlib.rbm.groups import Groups
 from rbmlib.rbm.model import RBM
-from rbmlib.rbm.samplers import ContrastiveDivergence, PersistentChains, Sampler, WeightedChains
+from rbmlib.rbm.samplers import N_SNAPSHOTS, ContrastiveDivergence, PersistentChains, Sampler, WeightedChains
 from rbmlib.rbm.smoothing import Smoother
-from rbmlib.rbm.training import WEIGHT_DECAY, TunedOptimizer
+from rbmlib.rbm.training import WEIGHT_DECAY, TunedOptimizer, train
 
-TEXTBOOK_EPOCHS, TEXTBOOK_STEPS, TEXTBOOK_RATE = 100, 5, 0.01
 N_UPDATES, MIN_EPOCHS, MAX_EPOCHS = 5000, 10, 500
-N_CHAINS, WEIGHTED_STEPS, WEIGHTED_RATE = 128, 3, 0.02
+N_CHAINS = 128
 SMOOTH_PRIOR, LEVEL_PRIOR, MAX_DECAY = 1e-3, 3.0, 0.01
 
 
-def default_epochs(n_batches: int, weighted: bool) -> int:
-    """Con cadenas con pesos, las épocas que suman unas 5000 actualizaciones, entre 10 y 500; sin ellas, 100."""
-    return int(np.clip(np.ceil(N_UPDATES / n_batches), MIN_EPOCHS, MAX_EPOCHS)) if weighted else TEXTBOOK_EPOCHS
+@dataclass(frozen=True)
+class Recipe:
+    """Los ajustes de un entrenamiento, ya sin ninguno por decidir."""
 
+    learning_rate: float
+    n_epochs: int
+    n_updates: int
+    batch_size: int
+    k: int
+    persistent: bool
+    weighted: bool
 
-def make_sampler(
-    rbm: RBM,
-    data: np.ndarray,
-    rng: np.random.Generator,
-    k: int | None,
-    batch_size: int,
-    persistent: bool,
-    weighted: bool,
-) -> Sampler:
-    """Las cadenas con pesos, PCD o CD."""
-    if weighted:
-        return WeightedChains(rbm, max(N_CHAINS, batch_size), k or WEIGHTED_STEPS, rng)
-    if persistent:
-        return PersistentChains(data[rng.integers(len(data), size=batch_size)], k or TEXTBOOK_STEPS)
-    return ContrastiveDivergence(k or TEXTBOOK_STEPS)
+    @classmethod
+    def of(cls, settings: Any, n_rows: int) -> "Recipe":
+        """Completa los ajustes que una ``RestrictedBoltzmannMachine`` dejó en ``None``."""
+        weighted = settings.persistent and (
+            settings.optimizer == "adam" if settings.weighted is None else settings.weighted
+        )
+        n_batches = ceil(n_rows / settings.batch_size)
+        enough = min(max(ceil(N_UPDATES / n_batches), MIN_EPOCHS), MAX_EPOCHS)
+        rate, n_epochs, k = (0.02, enough, 3) if weighted else (0.01, 100, 5)
+        rate, n_epochs, k = float(settings.learning_rate or rate), settings.n_epochs or n_epochs, settings.k_cd or k
+        return cls(rate, n_epochs, n_epochs * n_batches, settings.batch_size, k, settings.persistent, weighted)
 
+    def sampler(self, rbm: RBM, data: np.ndarray, rng: np.random.Generator) -> Sampler:
+        """Las cadenas con pesos, que recuerdan el último cuarto del entrenamiento, PCD o CD."""
+        if self.weighted:
+            n_chains, period = max(N_CHAINS, self.batch_size), self.n_updates // (4 * N_SNAPSHOTS)
+            return WeightedChains(rbm, n_chains, self.k, rng, memory_period=period)
+        if self.persistent:
+            return PersistentChains(data[rng.integers(len(data), size=self.batch_size)], self.k)
+        return ContrastiveDivergence(self.k)
 
-def make_optimizer(data: np.ndarray, groups: Groups, runs: list[np.ndarray], n_updates: int) -> TunedOptimizer:
-    """Adam, con pesos suaves en cada serie de tramos de ``runs``.
+    def optimizer(self, data: np.ndarray, groups: Groups, runs: list[np.ndarray]) -> TunedOptimizer:
+        """Adam, con pesos suaves en cada serie de tramos de ``runs``.
 
-    Los pesos de un grupo decaen más cuantas menos filas hay: 3 / filas los de un nivel suelto, y 0.001 · visibles /
-    filas los de un tramo, que se apoya en sus vecinos.
-    """
-    decay = np.where(groups.n_levels[groups.owner] > 2, max(WEIGHT_DECAY, LEVEL_PRIOR / len(data)), WEIGHT_DECAY)
-    for run in runs:
-        decay[run] = SMOOTH_PRIOR * data.shape[1] / len(data)
-    return TunedOptimizer(
-        data.mean(axis=0, dtype=np.float32),
-        n_updates,
-        decay.clip(max=MAX_DECAY)[:, None].astype(np.float32),
-        Smoother(runs),
-    )
+        Los pesos de un grupo decaen más cuantas menos filas hay: 3 / filas los de un nivel suelto, y 0.001 · visibles
+        / filas los de un tramo, que se apoya en sus vecinos.
+        """
+        decay = np.where(groups.n_levels[groups.owner] > 2, max(WEIGHT_DECAY, LEVEL_PRIOR / len(data)), WEIGHT_DECAY)
+        for run in runs:
+            decay[run] = SMOOTH_PRIOR * data.shape[1] / len(data)
+        decay = decay.clip(max=MAX_DECAY)[:, None].astype(np.float32)
+        return TunedOptimizer(data.mean(axis=0, dtype=np.float32), self.n_updates, decay, Smoother(runs))
+
+    def epochs(
+        self, rbm: RBM, data: np.ndarray, sampler: Sampler, rng: np.random.Generator, optimizer: TunedOptimizer | None
+    ) -> Iterator[RBM]:
+        """``train``, con estos ajustes."""
+        rate, size = self.learning_rate, self.batch_size
+        return train(
+            rbm, data, sampler, rng, learning_rate=rate, n_epochs=self.n_epochs, batch_size=size, optimizer=optimizer
+        )

@@ -1,5 +1,6 @@
 """Tres maneras de estimar la fase negativa: CD, PCD y cadenas con pesos (capítulos 5 y 16)."""
 
+from collections import deque
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -11,6 +12,7 @@ from rbmlib.rbm.gradient import Gradient, contrast, contrastive_divergence
 from rbmlib.rbm.model import RBM
 
 JUMP_PERIOD = 4
+N_SNAPSHOTS, SNAPSHOT_SIZE = 32, 64
 
 
 class Sampler(Protocol):
@@ -48,13 +50,21 @@ class WeightedChains:
     """Cadenas persistentes con pesos: el entrenamiento es un camino de recocido, que parte de ``rbm``.
 
     Una cadena no necesita cruzar a otra moda para que esta gane probabilidad: basta con que pesen más las que ya
-    están en ella. Cada ``jump_period`` actualizaciones intentan además un ``jump``; con 0, nunca.
+    están en ella. Cada ``jump_period`` actualizaciones intentan además un ``jump``; con 0, nunca. Cada
+    ``memory_period`` dejan unas muestras para ``hidden_samples``.
     """
 
     def __init__(
-        self, rbm: RBM, n_chains: int, k: int, rng: np.random.Generator, jump_period: int = JUMP_PERIOD
+        self,
+        rbm: RBM,
+        n_chains: int,
+        k: int,
+        rng: np.random.Generator,
+        jump_period: int = JUMP_PERIOD,
+        memory_period: int = 0,
     ) -> None:
-        self.k, self.jump_period, self.count = k, jump_period, 0
+        self.k, self.jump_period, self.memory_period, self.count = k, jump_period, memory_period, 0
+        self.memory: deque[np.ndarray] = deque(maxlen=N_SNAPSHOTS)
         self.chains = rbm.gibbs(np.zeros((n_chains, rbm.n_visible), rbm.W.dtype), 20, rng)
         self.log_weights, self.energies = np.zeros(n_chains), rbm.free_energy(self.chains)
 
@@ -68,6 +78,8 @@ class WeightedChains:
         self.count += 1
         # Avanzan después del gradiente: si los mismos estados dieran el paso y su peso, el peso saldría sesgado.
         self.advance(rbm, hidden if self.jump_period and self.count % self.jump_period == 0 else None, rng)
+        if self.memory_period and self.count % self.memory_period == 0:
+            self._remember(rbm, rng)
         return gradient
 
     def advance(self, rbm: RBM, anchors: np.ndarray | None, rng: np.random.Generator) -> None:
@@ -78,14 +90,19 @@ class WeightedChains:
         self.energies = rbm.free_energy(self.chains)
 
     def hidden_samples(self, rbm: RBM, data: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-        """2048 muestras de p(h), ya sin pesos, tomadas en 32 momentos: forma (2048, ocultas)."""
+        """2048 muestras de p(h), ya sin pesos: las de los últimos 32 momentos anotados, o de pasos nuevos si faltan.
+
+        Un solo momento daría a cada moda su proporción con el error de unas pocas cadenas.
+        """
         self.reweight(rbm)
-        samples = []
-        for _ in range(32):
-            anchors = rbm.hidden_probabilities(data[rng.integers(len(data), size=64)])
+        while len(self.memory) < N_SNAPSHOTS:
+            anchors = rbm.hidden_probabilities(data[rng.integers(len(data), size=SNAPSHOT_SIZE)])
             self.advance(rbm, anchors if self.jump_period else None, rng)
-            samples.append(rbm.sample_hidden(self.chains[resample(self.log_weights, 64, rng)], rng))
-        return np.vstack(samples)
+            self._remember(rbm, rng)
+        return np.vstack(self.memory)
+
+    def _remember(self, rbm: RBM, rng: np.random.Generator) -> None:
+        self.memory.append(rbm.sample_hidden(self.chains[resample(self.log_weights, SNAPSHOT_SIZE, rng)], rng))
 
     def reweight(self, rbm: RBM) -> None:
         """Pasa las cadenas a otra RBM: cada log-peso gana F_anterior(v) − F_nueva(v)."""
