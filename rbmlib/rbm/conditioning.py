@@ -10,7 +10,6 @@ from rbmlib.rbm.groups import Groups, indicators
 from rbmlib.rbm.model import RBM
 
 NEVER = -1e4  # un sesgo con el que una unidad no se enciende
-AVERAGES, STEPS_APART = 6, 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,25 +54,32 @@ def choose_starts(rbm: RBM, states: np.ndarray, condition: Condition, n: int, rn
     binary = np.repeat(rbm.n_levels == 2, np.where(rbm.n_levels == 2, 1, rbm.n_levels))
     on, off = condition.known * condition.v, np.where(condition.known, binary * (1 - condition.v), condition.banned)
     p = rbm.visible_probabilities(states).clip(1e-30, 1 - 1e-7)
-    return resample(on @ np.log(p).T + off @ np.log1p(-p).T, n, rng)
+    used = off.any(axis=0)
+    return resample(on @ np.log(p).T + off[:, used] @ np.log1p(-p[:, used]).T, n, rng)
 
 
-def average_probabilities(rbm: RBM, v: np.ndarray, condition: Condition, rng: np.random.Generator) -> np.ndarray:
-    """La media de p(v dado h) a lo largo de cada cadena, que parte de v. Estima p(vᵢ = 1 dada la condición)."""
-    restricted, total = condition.restrict(rbm), np.zeros_like(v)
-    for _ in range(AVERAGES):
-        h = clamped_gibbs(rbm, v, condition, STEPS_APART, rng)
-        v, total = restricted.sample_visible(h, rng), total + restricted.visible_probabilities(h)
-    return total / AVERAGES
+def level_probabilities(rbm: RBM, field: np.ndarray, units: slice, levels: np.ndarray) -> np.ndarray:
+    """p(nivel dadas las demás variables) ∝ exp(−F(v)), para el grupo de esas ``units``: forma (filas, niveles).
+
+    ``field`` es b + Wᵀv sin lo que aporta el grupo, y ``levels``, las unidades de cada nivel.
+    """
+    ones = np.ones(rbm.n_hidden, field.dtype)
+    hidden_terms = np.column_stack([softplus(field + change) @ ones for change in levels @ rbm.W[units]])
+    return normalized(levels @ rbm.a[units] + hidden_terms)
 
 
-def exact_probabilities(rbm: RBM, condition: Condition) -> np.ndarray:
-    """p(vᵢ = 1 dadas las demás variables) ∝ exp(−F(v)), para filas a las que solo falta un grupo."""
-    groups, rbm, result = Groups(rbm.n_levels), condition.restrict(rbm), condition.known * condition.v
-    field, absent = rbm.b + result @ rbm.W, groups.owner[condition.known.argmin(axis=1)]
-    for group in np.unique(absent):
-        rows, units, n = absent == group, groups.slices[group], groups.n_levels[group]
-        levels, rest = indicators(np.arange(n), n).astype(field.dtype), field[rows]
-        hidden_terms = np.column_stack([softplus(rest + change).sum(axis=1) for change in levels @ rbm.W[units]])
-        result[rows, units] = normalized(levels @ rbm.a[units] + hidden_terms) @ levels
+def sweep(rbm: RBM, v: np.ndarray, condition: Condition, rng: np.random.Generator) -> np.ndarray:
+    """Sortea, sobre el mismo v, cada grupo desconocido dados los demás. Devuelve las probabilidades que usó.
+
+    Su media a lo largo de una cadena estima p(vᵢ = 1 dada la condición). Si solo falta un grupo, son exactas.
+    """
+    groups, rbm = Groups(rbm.n_levels), condition.restrict(rbm)
+    field, result = rbm.b + condition.clamp(v) @ rbm.W, v.copy()
+    unknown = np.broadcast_to(~condition.known[:, groups.starts], (len(v), len(groups.starts)))
+    for group in np.flatnonzero(unknown.any(axis=0)):
+        rows, units, n = np.flatnonzero(unknown[:, group]), groups.slices[group], groups.n_levels[group]
+        levels, rest = indicators(np.arange(n), n).astype(v.dtype), field[rows] - v[rows, units] @ rbm.W[units]
+        p = level_probabilities(rbm, rest, units, levels)
+        drawn = levels[(np.log(p.clip(1e-30)) + rng.gumbel(size=p.shape)).argmax(axis=1)]
+        v[rows, units], field[rows], result[rows, units] = drawn, rest + drawn @ rbm.W[units], p @ levels
     return result

@@ -2,13 +2,14 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from rbmlib.rbm.columns import Scaled
-from rbmlib.rbm.conditioning import Condition, average_probabilities, choose_starts, clamped_gibbs, exact_probabilities
+from rbmlib.rbm.conditioning import Condition, choose_starts, clamped_gibbs, sweep
 from rbmlib.rbm.encoding import Encoder
 from rbmlib.rbm.model import RBM
 from rbmlib.tables.cells import Cells, as_matrix, fill_missing
@@ -18,8 +19,8 @@ CHAINS_AT_ONCE = 1000
 REDRAWS = 20  # intentos de una fila que rompe una regla, antes de corregirla
 STEPS_BETWEEN_ROWS = 10
 MIN_TRIALS, RAREST = 20_000, 5000  # where se rinde si, tras esos intentos, pasa menos de una fila de cada tantas
-FILLING_STEPS = 50
-FILLING_CHAINS = 8192  # se reparten entre las filas distintas, con un mínimo y un máximo para cada una
+FILLING_STEPS, FILLING_SWEEPS = 50, 4
+FILLING_CHAINS = 8192  # se reparten entre las filas, con un mínimo y un máximo para cada una
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,19 +87,31 @@ class Synthesizer:
         single = (~condition.known[:, self.encoder.groups.starts]).sum(axis=1) == 1
         probabilities = condition.v.copy()
         if single.any():
-            probabilities[single] = exact_probabilities(self.rbm, condition[single])
+            probabilities[single] = sweep(self.rbm, probabilities[single], condition[single], self.rng)
         if not single.all():
-            probabilities[~single] = self._average(condition[~single], int(np.clip(FILLING_CHAINS // n_rows, 8, 1000)))
+            probabilities[~single] = self._average(condition[~single], int(np.clip(FILLING_CHAINS // n_rows, 4, 1000)))
         values = cells.over(self.encoder.expected_values(probabilities, cells))
         return self._enforce(values, ~cells.known, lambda column, x, sign: x)
 
     def _average(self, condition: Condition, n_chains: int) -> np.ndarray:
-        starts, means = choose_starts(self.origin, self.states, condition, n_chains, self.rng), []
-        for rows in _blocks(len(starts), CHAINS_AT_ONCE // n_chains):
-            v = condition.restrict(self.origin).sample_visible(self.states[starts[rows].ravel()], self.rng)
-            p = average_probabilities(self.rbm, v, condition[rows.repeat(n_chains)], self.rng)
-            means.append(p.reshape(len(rows), n_chains, -1).mean(axis=1))
+        states, means = self._sorted_states, []
+        starts, origin = (
+            choose_starts(self.origin, states, condition, n_chains, self.rng),
+            condition.restrict(self.origin),
+        )
+        for rows in _blocks(len(starts), 4 * CHAINS_AT_ONCE // n_chains):
+            v = np.ascontiguousarray(origin.sample_visible(states[starts[rows].ravel()], self.rng))
+            chains = condition[rows.repeat(n_chains)]
+            sweep(self.rbm, v, chains, self.rng)  # la primera pasada solo olvida el punto de partida
+            total = sum((sweep(self.rbm, v, chains, self.rng) for _ in range(FILLING_SWEEPS)), np.zeros_like(v))
+            means.append(total.reshape(len(rows), n_chains, -1).mean(axis=1) / FILLING_SWEEPS)
         return np.vstack(means)
+
+    @cached_property
+    def _sorted_states(self) -> np.ndarray:
+        """Por su primera componente principal, para que unas pocas cadenas se repartan bien entre las modas."""
+        scores = np.linalg.svd(self.states - self.states.mean(axis=0), full_matrices=False)[0][:, 0]
+        return self.states[scores.argsort()]
 
     def _tables(self, h: np.ndarray, condition: Condition, fixed: Cells) -> Iterator[Any]:
         """Una tabla tras otra, de las mismas cadenas."""
