@@ -72,6 +72,7 @@ def test_credit_rows_obey_its_rules_and_terms_and_beat_the_copula(credit):
 
 def test_absurd_amounts_are_unlikely(credit):
     machine, _, test = credit
+    test = test.dropna(subset=["estado_civil", "empleo"])  # fit puede no haber visto faltar estas dos
     both = pd.concat([test, test.assign(monto=1000 * test["monto"], precio=1000 * test["precio"])])
     assert roc_auc_score(np.repeat([1, 0], len(test)), machine.log_likelihood(both)) >= 0.95
 
