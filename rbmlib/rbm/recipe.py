@@ -54,10 +54,11 @@ class Recipe:
     def optimizer(self, data: np.ndarray, groups: Groups, runs: list[np.ndarray]) -> TunedOptimizer:
         """Adam, con pesos suaves en cada serie de tramos de ``runs``.
 
-        Los pesos de un grupo decaen más cuantas menos filas hay: 3 / filas los de un nivel suelto, y 0.001 · visibles
-        / filas los de un tramo, que se apoya en sus vecinos.
+        Los pesos de un grupo decaen más cuantas menos filas hay. Los de un nivel suelto, máx(3, grupos sueltos / 4) /
+        filas; los de un tramo, que se apoya en sus vecinos, 0.001 · visibles / filas.
         """
-        decay = np.where(groups.n_levels[groups.owner] > 2, max(WEIGHT_DECAY, LEVEL_PRIOR / len(data)), WEIGHT_DECAY)
+        prior = max(LEVEL_PRIOR, (np.sum(groups.n_levels > 2) - len(runs)) / 4)
+        decay = np.where(groups.n_levels[groups.owner] > 2, max(WEIGHT_DECAY, prior / len(data)), WEIGHT_DECAY)
         for run in runs:
             decay[run] = SMOOTH_PRIOR * data.shape[1] / len(data)
         decay = decay.clip(max=MAX_DECAY)[:, None].astype(np.float32)
