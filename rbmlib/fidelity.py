@@ -28,7 +28,7 @@ class Fidelity(NamedTuple):
 
     ``marginals`` es la distancia media por columna, sin sus faltantes: la de Kolmogórov y Smirnov para un número
     y la variación total para un texto. ``dependence`` es el error absoluto medio de las correlaciones de Spearman
-    entre columnas numéricas, o NaN si hay menos de dos. ``detection`` es el AUC de unos árboles potenciados que
+    entre columnas numéricas, o NaN si hay menos de dos. ``detection`` es el AUC de un *gradient boosting* que
     intentan distinguir las filas de una tabla de las de la otra: 0.5 si no pueden, y 1 si siempre aciertan.
     """
 

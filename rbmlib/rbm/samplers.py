@@ -9,7 +9,7 @@ import numpy as np
 from rbmlib.annealing import effective_size, normalized, resample
 from rbmlib.numerics import log_sum_exp
 from rbmlib.rbm.gradient import Gradient, contrast, contrastive_divergence
-from rbmlib.rbm.model import RBM
+from rbmlib.rbm.model import RBM, bernoulli
 
 JUMP_PERIOD = 4
 N_SNAPSHOTS, SNAPSHOT_SIZE = 32, 64
@@ -35,15 +35,22 @@ class ContrastiveDivergence:
 
 @dataclass
 class PersistentChains:
-    """PCD-k: las cadenas, de forma (cadenas, visibles), siguen donde quedaron."""
+    """PCD-k: las cadenas, de forma (cadenas, visibles), siguen donde quedaron.
+
+    Entre dos actualizaciones descansan en la capa oculta: h se sortea con las probabilidades que usó la última fase
+    negativa, lo que ahorra un producto de matrices.
+    """
 
     chains: np.ndarray
     k: int
+    hidden: np.ndarray | None = None
 
     def gradient(self, rbm: RBM, batch: np.ndarray, rng: np.random.Generator) -> Gradient:
         """El gradiente tras k pasos más."""
-        gradient, self.chains = contrastive_divergence(rbm, batch, self.k, rng, self.chains)
-        return gradient
+        h = rbm.sample_hidden(self.chains, rng) if self.hidden is None else bernoulli(self.hidden, rng)
+        self.chains = rbm.gibbs(rbm.sample_visible(h, rng), self.k - 1, rng)
+        self.hidden = rbm.hidden_probabilities(self.chains)
+        return contrast(batch, rbm.hidden_probabilities(batch), self.chains, self.hidden)
 
 
 class WeightedChains:

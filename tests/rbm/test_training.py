@@ -5,7 +5,7 @@ from sklearn.neural_network._stochastic_optimizers import AdamOptimizer
 from rbmlib import RBM, RestrictedBoltzmannMachine
 from rbmlib.datasets import bars_and_stripes, binary_digits
 from rbmlib.rbm.exact import exact_gradient
-from rbmlib.rbm.gradient import Gradient, contrastive_divergence
+from rbmlib.rbm.gradient import Gradient, contrastive_divergence, phase
 from rbmlib.rbm.groups import frequency_biases
 from rbmlib.rbm.likelihood import annealed_log_partition, log_likelihood
 from rbmlib.rbm.samplers import ContrastiveDivergence, PersistentChains
@@ -28,9 +28,12 @@ def test_persistent_chains_continue_from_one_update_to_the_next():
     rbm = initial_rbm(data, 3, np.random.default_rng(0))
     settings = dict(learning_rate=0.3, n_epochs=3, batch_size=6)
     rng, chains = np.random.default_rng(1), data[[0, 0, 3]]
+    hidden = rbm.hidden_probabilities(chains)
     for trained in train(rbm, data, PersistentChains(chains, 1), np.random.default_rng(1), **settings):
-        gradient, chains = contrastive_divergence(rbm, data[rng.permutation(6)], 1, rng, chains)
-        rbm = ascend(rbm, gradient, 0.3)
+        batch = data[rng.permutation(6)]
+        chains = rbm.sample_visible(rng.random(hidden.shape) < hidden, rng)
+        hidden = rbm.hidden_probabilities(chains)
+        rbm = ascend(rbm, phase(rbm, batch) - phase(rbm, chains), 0.3)
         np.testing.assert_allclose(trained.W, rbm.W)
 
 
