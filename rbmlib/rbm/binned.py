@@ -1,4 +1,4 @@
-"""Un número con muchos valores, convertido en tramos, y de vuelta a su rejilla (capítulo 7)."""
+"""Un número con muchos valores, convertido en tramos, y de vuelta a su malla (capítulo 7)."""
 
 from dataclasses import dataclass, field
 
@@ -47,7 +47,7 @@ class Bins(Coding):
             means.append(bins.summarize(part, low, high)[0])
             masses += (np.unique(part[shared], return_counts=True)[1] / len(part)).tolist()
             summary = bins.summarize(part if shared.all() else part[~shared], low, high)[1]
-            # Así, un valor no cambia de tramo al llevarlo a la rejilla.
+            # Así, un valor no cambia de tramo al llevarlo a la malla.
             first = bins.on_grid(np.nextafter(low, high), grid, 1) if low > -np.inf else low
             quantiles.append(np.clip(summary, first, bins.on_grid(np.array(high), grid, -1)).tolist())
         low, high = float(common.min(initial=quantiles[0][0])), float(common.max(initial=quantiles[-1][-1]))
@@ -72,7 +72,7 @@ class Bins(Coding):
         return self.values_at(self.shares(units).argmax(axis=1), rng.random(len(units)), rng)
 
     def values_at(self, codes: np.ndarray, places: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-        """El valor que ocupa cada lugar, entre 0 y 1, de cada tramo, sobre la rejilla de la columna."""
+        """El valor que ocupa cada lugar, entre 0 y 1, de cada tramo, sobre la malla de la columna."""
         values, common = np.full(len(codes), np.nan), np.array(self.common)
         owners, chance = self.codes(common), rng.random(len(codes) if self.common else 0)
         for code in np.unique(codes[codes < self.n_known]):
