@@ -7,7 +7,7 @@ def from_format_1(header: dict[str, Any]) -> dict[str, Any]:
     """La misma cabecera, de un modelo sin cadenas con pesos, sin reglas y sin colas."""
     encoder = header["encoder"]
     upgraded = {
-        "schema": encoder.get("schema") or _implied_schema(encoder),
+        "schema": _implied_schema(encoder),
         "columns": [_bins(coding) if coding["kind"] == "Bins" else coding for coding in encoder["columns"]],
         "frame": encoder["frame"],
         "rules": [],
@@ -25,7 +25,7 @@ def _bins(coding: dict[str, Any]) -> dict[str, Any]:
 
 
 def _implied_schema(encoder: dict[str, Any]) -> dict[str, Any]:
-    """La descripción de las columnas de un archivo que no trae ``schema``."""
+    """La descripción de las columnas, que el formato 1 no guardaba."""
     names = encoder["names"] or range(len(encoder["columns"]))
     columns = [
         {

@@ -100,9 +100,9 @@ def test_files_of_format_1_still_open():
     assert network.classes_.tolist() == ["no", "sí"] and network.log_evidence(100).value == expected["evidencia"]
 
 
-@pytest.mark.parametrize("name", ["v1_rbm_tipos", "v1_rbm_esquema"])
-def test_files_with_every_type_give_what_they_gave(name):
-    """El primero es de la versión 0.1.0, con un identificador y un nivel sin filas; el segundo trae ``schema``."""
+def test_a_file_with_every_type_gives_what_it_gave():
+    """Es de la versión 0.1.0, con un identificador y un nivel sin filas."""
+    name = "v1_rbm_tipos"
     expected = json.loads((SAVED / f"{name}.json").read_text(encoding="utf-8"))
     machine = RestrictedBoltzmannMachine.load_model(SAVED / f"{name}.npz")
     machine.save_model(file := io.BytesIO())
