@@ -51,7 +51,7 @@ def choose_starts(rbm: RBM, states: np.ndarray, condition: Condition, n: int, rn
 
     Por la regla de Bayes, cada estado pesa p(condición dado h). Así cada moda recibe las cadenas que le tocan.
     """
-    binary = np.repeat(rbm.n_levels == 2, np.where(rbm.n_levels == 2, 1, rbm.n_levels))
+    binary = rbm.n_levels[Groups(rbm.n_levels).owner] == 2
     on, off = condition.known * condition.v, np.where(condition.known, binary * (1 - condition.v), condition.banned)
     p = rbm.visible_probabilities(states).clip(1e-30, 1 - 1e-7)
     used = off.any(axis=0)

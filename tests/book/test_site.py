@@ -11,7 +11,6 @@ import yaml
 from conventions import tagged
 
 ROOT = Path(__file__).parents[2]
-SITE = ROOT / "_build" / "html"
 INSPECT = r"""() => {
   const article = document.querySelector("article");
   const all = selector => [...article.querySelectorAll(selector)];
@@ -115,13 +114,13 @@ def test_sheet_folds_its_solutions_and_shows_no_check_as_passed(visit, name):
 
 
 @pytest.mark.parametrize("name", NOTEBOOKS)
-def test_download_saves_a_notebook_that_stands_alone(visit, name):
+def test_download_saves_a_notebook_that_stands_alone(site, visit, name):
     page, _ = visit(name)
     with page.expect_download() as saved:
         page.click(".descarga a[download]")
     assert saved.value.suggested_filename.endswith(f"{Path(name).name}.ipynb")
     text = saved.value.path().read_text(encoding="utf-8")
-    assert text == (SITE / "_downloads" / saved.value.suggested_filename).read_text(encoding="utf-8")
+    assert text == (site / "_downloads" / saved.value.suggested_filename).read_text(encoding="utf-8")
     assert not re.search(r"\]\((?!https?:)\S+\.(ipynb|md)|guardia|guard\(|<summary>Solución|\"cambia\"", text)
     assert not re.search(r"guard\(|<!-- guardia", page.content())
 
