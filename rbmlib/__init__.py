@@ -4,12 +4,12 @@ from collections.abc import Iterable
 from typing import Any
 
 from rbmlib import datasets
-from rbmlib.bnn.brnn import BayesianRegularizedNetwork
-from rbmlib.bnn.classifier import BayesianNeuralNetwork
-from rbmlib.bnn.regressor import BayesianNeuralRegressor
 from rbmlib.bnn.sampling import ConvergenceError
-from rbmlib.rbm.features import RBMFeatures
-from rbmlib.rbm.machine import RestrictedBoltzmannMachine
+from rbmlib.models.brnn import BayesianRegularizedNetwork
+from rbmlib.models.classifier import BayesianNeuralNetwork
+from rbmlib.models.features import RBMFeatures
+from rbmlib.models.machine import RestrictedBoltzmannMachine
+from rbmlib.models.regressor import BayesianNeuralRegressor
 from rbmlib.rbm.model import RBM
 from rbmlib.tables.reading import Formatted, read_table
 from rbmlib.tables.schema import Schema
@@ -49,9 +49,9 @@ def render_rbm_module(table: Any = None) -> None:
 
     Con ``table``, un DataFrame, trabaja sobre esa tabla; sin ella, ofrece los datos del libro y subir un archivo.
     """
-    from rbmlib.lab import require_streamlit
+    from rbmlab import require_streamlit
 
     require_streamlit()
-    from rbmlib.lab.app import embedded_rbm  # importar rbmlib no carga Streamlit
+    from rbmlab.app import embedded_rbm  # importar rbmlib no carga Streamlit
 
     embedded_rbm(table)

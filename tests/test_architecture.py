@@ -84,10 +84,10 @@ def test_the_house_is_in_order():
 @pytest.mark.parametrize(
     ("module", "line", "expected"),
     [
-        ("rbm.model", "from rbmlib import BayesianNeuralNetwork", ("rbm.model", "rbmlib.bnn.classifier")),
-        ("rbm.machine", "import rbmlib", ("rbm.machine", "rbmlib.bnn.classifier")),
+        ("rbm.model", "from rbmlib import BayesianNeuralNetwork", ("rbm.model", "rbmlib.models.classifier")),
+        ("rbm.machine", "import rbmlib", ("rbm.machine", "rbmlib.models.classifier")),
         ("rbm.machine", "from ..bnn import hmc", ("rbm.machine", "rbmlib.bnn.hmc")),
-        ("bnn.sampling", "from rbmlib.estimator.validation import check_choice", ("bnn.sampling", "pandas")),
+        ("bnn.sampling", "from rbmlib.models.validation import check_choice", ("bnn.sampling", "pandas")),
         ("numerics", "def f():\n    import pandas", ("rbm.gradient", "pandas")),
         ("rbm.__init__", "from tqdm import tqdm", ("rbm.model", "tqdm.tqdm")),
         ("rbm.nuevo", "from rbmlib.datasets.images import binary_digits", ("rbm.nuevo", "pandas")),

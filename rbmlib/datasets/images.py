@@ -5,8 +5,8 @@ from importlib.resources import files
 import numpy as np
 from sklearn.datasets import load_digits
 
+from rbmlib.arguments import check_count
 from rbmlib.boltzmann import binary_states
-from rbmlib.estimator.validation import check_count
 
 MAX_SIZE = 16
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from rbmlib.estimator.validation import check_choice
+from rbmlib.arguments import check_choice
 
 NAMES = ("nuts_small", "nuts_moons", "nuts_digits_3_8", "quadrature_tiny", "brnn_small", "brnn_printed")
 

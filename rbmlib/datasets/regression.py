@@ -5,7 +5,7 @@ from importlib.resources import files
 import numpy as np
 import pandas as pd
 
-from rbmlib.estimator.validation import check_count, make_generator
+from rbmlib.arguments import check_count, make_generator
 
 GAP_NOISE = 0.15
 

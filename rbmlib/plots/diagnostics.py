@@ -9,11 +9,11 @@ import pandas as pd
 import plotly.graph_objects as go
 from plotly.subplots import make_subplots
 
-from rbmlib.estimator.validation import check_fitted
+from rbmlib.models.features import feature_names as hidden_names
+from rbmlib.models.machine import INACTIVE, RestrictedBoltzmannMachine
+from rbmlib.models.validation import check_fitted
 from rbmlib.plots.interactive import plain_text, styled
 from rbmlib.plots.style import BLUE, GRAY, GREEN, RED
-from rbmlib.rbm.features import feature_names as hidden_names
-from rbmlib.rbm.machine import INACTIVE, RestrictedBoltzmannMachine
 
 MAX_POINTS = 300
 MAX_PANELS = 15

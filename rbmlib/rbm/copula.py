@@ -4,7 +4,7 @@ import numpy as np
 from scipy.special import ndtr, ndtri
 from scipy.stats import rankdata
 
-from rbmlib.rbm.bins import MIN_ROWS
+from rbmlib.tables.kinds import FEW_ROWS as MIN_ROWS
 
 MIN_VARIANCE = 0.002
 N_SWEEPS = 10

@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 from sklearn.utils import check_array
 
-from rbmlib.estimator.validation import spanish_errors
+from rbmlib.models.validation import spanish_errors
 
 NUMBERS = {"integer", "floating", "mixed-integer-float", "decimal", "empty"}
 DATES = {"datetime64", "datetime", "date", "timedelta64", "timedelta", "time", "period"}

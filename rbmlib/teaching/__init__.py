@@ -9,7 +9,17 @@ import numpy as np
 from rbmlib.teaching.checks import as_array, as_instance, as_number, as_tuple, check, close
 from rbmlib.teaching.guards import guard
 
-__all__ = ["as_array", "as_instance", "as_number", "as_tuple", "check", "close", "guard", "student_generator"]
+__all__ = [
+    "as_array",
+    "as_instance",
+    "as_number",
+    "as_tuple",
+    "canonical",
+    "check",
+    "close",
+    "guard",
+    "student_generator",
+]
 
 
 def canonical(identifier: str) -> str:

@@ -11,12 +11,12 @@ from openpyxl import load_workbook
 from streamlit.runtime.media_file_manager import MediaFileManager
 from streamlit.testing.v1 import AppTest
 
+from rbmlab.dataset import Dataset
+from rbmlab.downloads import to_xlsx
+from rbmlab.figures import compare_pair
 from rbmlib import BayesianNeuralNetwork, RestrictedBoltzmannMachine, read_table
 from rbmlib.bnn import diagnostics, sampling
-from rbmlib.estimator import storage
-from rbmlib.lab.dataset import Dataset
-from rbmlib.lab.downloads import to_xlsx
-from rbmlib.lab.figures import compare_pair
+from rbmlib.models import storage
 
 
 @pytest.fixture
@@ -39,7 +39,7 @@ def short_runs(monkeypatch):
 
 
 def start():
-    return AppTest.from_file(str(files("rbmlib.lab") / "app.py"), default_timeout=120).run()
+    return AppTest.from_file(str(files("rbmlab") / "app.py"), default_timeout=120).run()
 
 
 def named(elements, label):

@@ -23,7 +23,7 @@ def address(tmp_path_factory):
     command = [
         sys.executable,
         "-c",
-        "from rbmlib.lab.launch import main; main()",
+        "from rbmlab.launch import main; main()",
         f"--puerto={port}",
         "--sin-navegador",
     ]

@@ -6,8 +6,8 @@ from datetime import datetime
 import pandas as pd
 from openpyxl import Workbook, load_workbook
 
+from rbmlab.downloads import beside, to_xlsx
 from rbmlib import read_table
-from rbmlib.lab.downloads import beside, to_xlsx
 
 
 def described(cell):

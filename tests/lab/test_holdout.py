@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from rbmlab.holdout import hold_out
 from rbmlib import BayesianNeuralNetwork
-from rbmlib.lab.holdout import hold_out
 
 
 def network():
@@ -13,7 +13,7 @@ def network():
 
 
 def test_held_out_rows_are_unseen_labelled_and_predicted_from_text(monkeypatch):
-    monkeypatch.setattr("rbmlib.lab.holdout.MAX_DRAWS", 800)
+    monkeypatch.setattr("rbmlab.holdout.MAX_DRAWS", 800)
     zone = np.tile(["norte", "sur", "sur"], 40)
     table = pd.DataFrame({"zona": zone, "y": np.where(zone == "sur", 1.0, 0.0)}, np.arange(120) * 2)
     table.loc[:10, "y"] = np.nan

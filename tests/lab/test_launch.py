@@ -7,7 +7,7 @@ import pytest
 from streamlit import net_util
 from streamlit.web import cli
 
-from rbmlib.lab import launch
+from rbmlab import launch
 
 
 def test_without_the_extra_the_command_says_what_to_install(monkeypatch):

@@ -7,9 +7,9 @@ import warnings
 import pandas as pd
 import pytest
 
+from rbmlab.messages import WITHOUT_CODE, plain
 from rbmlib import BayesianNeuralNetwork, BayesianNeuralRegressor, RestrictedBoltzmannMachine, Schema
-from rbmlib.estimator import storage
-from rbmlib.lab.messages import WITHOUT_CODE, plain
+from rbmlib.models import storage
 
 TABLE = pd.DataFrame({"monto": [1, 2, 3, 1] * 5, "precio": [2, 3, 4, 1] * 5, "zona": ["norte", "sur"] * 10})
 

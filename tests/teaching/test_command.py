@@ -14,8 +14,8 @@ import psutil
 import pytest
 from nbgrader.nbgraderformat import read as read_with_nbgrader
 
-from rbmlib.teaching.command import main
-from rbmlib.teaching.exports import read_uploads
+from rbmtareas.command import main
+from rbmtareas.exports import read_uploads
 
 
 def marks(source, place):
@@ -92,7 +92,7 @@ def test_ctrl_c_stops_cleanly_and_leaves_no_kernel(source, notebook, tmp_path):
     started = tmp_path / "empezada"
     cell = f"open({str(started)!r}, 'w').close()\nwhile True:\n    try: complete = 1\n    except: pass"
     (folder / "a1.ipynb").write_text(notebook([cell]))
-    code = "import signal; signal.signal(2, signal.default_int_handler); import rbmlib.teaching.command as c; c.main()"
+    code = "import signal; signal.signal(2, signal.default_int_handler); import rbmtareas.command as c; c.main()"
     order = [sys.executable, "-c", code, "calificar", source(1), folder, tmp_path / "notas.csv"]
     with subprocess.Popen(order, stderr=subprocess.PIPE, text=True) as process:
         while not started.exists() and process.poll() is None:

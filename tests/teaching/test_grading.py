@@ -4,9 +4,9 @@ import re
 
 import pytest
 
-from rbmlib.teaching.assignments import read_assignment
-from rbmlib.teaching.grading import grade
-from rbmlib.teaching.statements import bound
+from rbmtareas.assignments import read_assignment
+from rbmtareas.grading import grade
+from rbmtareas.statements import bound
 
 STUBBORN = "while True:\n    try:\n        import time; time.sleep(9)\n    except:\n        pass"
 

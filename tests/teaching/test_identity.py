@@ -6,8 +6,9 @@ import zipfile
 import pandas as pd
 import pytest
 
-from rbmlib.teaching import canonical, marks
-from rbmlib.teaching.grading import Mark
+from rbmlib.teaching import canonical
+from rbmtareas import marks
+from rbmtareas.grading import Mark
 
 MOODLE = "{}_{}_assignsubmission_file/{}.ipynb".format
 BLACKBOARD = "Tarea_1 RBM_{}_attempt_2027-01-0{}-10-00-00{}".format

@@ -1,0 +1,1 @@
+"""El calificador de las tareas: la orden ``rbm-tareas``."""

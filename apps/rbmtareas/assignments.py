@@ -1,0 +1,66 @@
+"""Una tarea en el formato de nbgrader: sus datos, sus ejercicios y su versión para estudiantes."""
+
+import builtins
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import nbformat
+from nbgrader.preprocessors import ClearHiddenTests, ClearOutput, ClearSolutions, LockCells
+from nbgrader.utils import is_grade, is_locked
+
+from rbmtareas.statements import Statement, bound, parse, read
+
+STUB = 'raise NotImplementedError("Falta tu respuesta.")'
+DECLARED_ID = re.compile(r"""^ *STUDENT_ID *(?::.*?)?= *(?:["']+([^"'\n]*)["']|([\w.@-]+) *(?:#|$))""", re.MULTILINE)
+
+
+@dataclass
+class Exercise:
+    """Una celda de prueba. ``answers`` son los nombres que toma del cuaderno del estudiante."""
+
+    name: str
+    points: float
+    test: list[Statement]
+    answers: set[str]
+
+
+@dataclass
+class Assignment:
+    """``data`` son las celdas bloqueadas que no son pruebas; ``placeholders``, el STUDENT_ID sin rellenar."""
+
+    name: str
+    data: list[list[Statement]]
+    exercises: list[Exercise]
+    placeholders: list[str]
+
+
+def declared_identifiers(cells: list[str]) -> list[str]:
+    """Lo que se escribió en ``STUDENT_ID``, con comillas o sin ellas."""
+    return [text for quoted, bare in DECLARED_ID.findall("\n".join(cells)) if (text := (quoted or bare).strip())]
+
+
+def read_assignment(source: Path) -> Assignment:
+    """Lee el cuaderno que tiene las soluciones."""
+    cells = [cell for cell in nbformat.read(source, 4).cells if cell.cell_type == "code"]
+    tests = [(cell.metadata.nbgrader, parse(cell.source)) for cell in cells if is_grade(cell)]
+    if not tests:
+        raise ValueError(f"«{source}» no tiene celdas de prueba de nbgrader.")
+    if not any("BEGIN SOLUTION" in cell.source for cell in cells):
+        raise ValueError(f"«{source}» es la versión para estudiantes: califica con la que tiene las soluciones.")
+    data = [parse(cell.source) for cell in cells if is_locked(cell) and not is_grade(cell)]
+    solved = bound(statement for cell in cells if not is_locked(cell) for statement in parse(cell.source))
+    internal = {*dir(builtins), *bound(statement for _, test in tests for statement in test)} - solved
+    given = {"STUDENT_ID", *internal, *bound(statement for cell in data for statement in cell)}
+    exercises = [Exercise(about.grade_id, float(about.points), test, read(test) - given) for about, test in tests]
+    return Assignment(source.stem, data, exercises, declared_identifiers([cell.source for cell in cells]))
+
+
+def write_student_version(source: Path, target: Path) -> None:
+    """Escribe la tarea sin soluciones ni pruebas ocultas."""
+    notebook = nbformat.read(source, 4)
+    resources: dict[str, Any] = {}
+    for step in (ClearOutput(), LockCells(), ClearSolutions(code_stub={"python": STUB}), ClearHiddenTests()):
+        notebook, resources = step.preprocess(notebook, resources)
+    nbformat.write(notebook, target)

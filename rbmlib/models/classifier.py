@@ -1,0 +1,144 @@
+"""La red neuronal bayesiana como clasificador de scikit-learn."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+from sklearn.base import ClassifierMixin
+
+from rbmlib.bnn.network import Network
+from rbmlib.bnn.posterior import Posterior
+from rbmlib.bnn.uncertainty import sample_quantiles, split_entropy
+from rbmlib.models import validation
+from rbmlib.models.networks import check_rows, tails
+from rbmlib.models.sampled import SampledNetwork
+from rbmlib.tables.kinds import FEW_ROWS, FEW_VALUES
+from rbmlib.tables.values import is_number
+
+
+class BayesianNeuralNetwork(ClassifierMixin, SampledNetwork):
+    """Un clasificador de una capa oculta que predice promediando sobre la posterior de sus pesos (capítulos 9 a 13).
+
+    X puede ser un DataFrame con texto y faltantes, cuyas columnas se buscan después por su nombre.
+
+    Parámetros
+    ----------
+    n_hidden
+        Número de unidades ocultas, todas sigmoides.
+    prior_scale
+        Con ``"auto"``, la evidencia elige una escala a priori para cada capa y para cada columna. Un número es la
+        desviación típica a priori de todos los pesos y sesgos.
+    standardize
+        Si se resta a cada columna numérica su media y se divide por su desviación típica. El resultado se recorta
+        a ±5, y un valor muy lejano cuenta como desconocido. Con ``prior_scale="auto"``, antes se acortan las colas
+        de las columnas muy asimétricas.
+    move
+        ``"hmc"``, ``"stretch"`` o ``"de"``. Los dos últimos solo son fiables hasta unas decenas de pesos.
+    n_walkers
+        Número de caminantes. Si se omite, 16 con HMC, u 8 al clasificar muchas filas; con los otros movimientos, el
+        doble de los pesos más 2.
+    n_steps
+        Pasos de cada caminante, sin contar el calentamiento. Con ``None``, que exige HMC, la corrida se duplica
+        hasta que es fiable. Con un número, se dan esos pasos y se avisa si no bastaron.
+    random_state
+        Semilla: la misma da el mismo resultado.
+    verbose
+        Si se muestra una barra de progreso.
+
+    Atributos
+    ---------
+    classes_
+        Las clases, en el orden de las columnas de ``predict_proba``.
+    target_name_
+        El nombre de y, si era una columna de pandas con nombre, o ``None``.
+    network_
+        La arquitectura, un objeto ``Network``.
+    draws_
+        Las muestras de los pesos, que actúan sobre las entradas preparadas: (pasos, caminantes, pesos).
+        De una corrida de más de 32 000 muestras o 150 MB se conservan pasos equiespaciados.
+    prior_scale_
+        La desviación típica a priori de cada peso: (pesos,).
+    diagnostics_
+        R̂, tamaño de muestra efectivo, error de Monte Carlo, aceptación y divergencias, en un ``Diagnostics``.
+
+    Ejemplos
+    --------
+    >>> X = pd.DataFrame({"x": np.linspace(-2, 2, 40), "zona": ["norte", "sur"] * 20})
+    >>> y = np.where(X["x"] > 0, "sí", "no")
+    >>> network = BayesianNeuralNetwork(2, random_state=0, verbose=False).fit(X, y)
+    >>> network.predict(X.iloc[[5, 35]]).tolist()
+    ['no', 'sí']
+    >>> network.relevance_.index.tolist()
+    ['x', 'zona']
+    """
+
+    KIND = "BayesianNeuralNetwork"
+
+    def predict_proba(self, X: ArrayLike) -> np.ndarray:
+        """La distribución predictiva a posteriori: forma (filas, clases)."""
+        return np.concatenate([block.mean(axis=0) for block in self._blocks(X, Network.probabilities)])
+
+    def predict_proba_samples(self, X: ArrayLike) -> np.ndarray:
+        """Las probabilidades según cada muestra de los pesos: forma (muestras, filas, clases)."""
+        validation.check_fitted(self, "draws_")
+        return np.concatenate(list(self._blocks(X, Network.probabilities, len(self.classes_))), axis=1)
+
+    def predict_proba_interval(self, X: ArrayLike, level: float = 0.9) -> tuple[np.ndarray, np.ndarray]:
+        """El intervalo de credibilidad central de cada probabilidad: (bajo, alto), los dos (filas, clases)."""
+        probabilities = tails(level)
+        limits = [sample_quantiles(block, probabilities) for block in self._blocks(X, Network.probabilities)]
+        low, high = np.concatenate(limits, axis=1)
+        return low, high
+
+    def predict(self, X: ArrayLike) -> np.ndarray:
+        """La clase más probable de cada fila."""
+        best = self.predict_proba(X).argmax(axis=1)
+        return self.classes_[best]
+
+    def uncertainty(self, X: ArrayLike) -> pd.DataFrame:
+        """Un DataFrame con la entropía de cada fila, en nats: ``total`` = ``aleatoria`` + ``epistemica`` (11.4)."""
+        parts = np.concatenate([split_entropy(block) for block in self._blocks(X, Network.probabilities)])
+        index = X.index if isinstance(X, pd.DataFrame) else None
+        return pd.DataFrame(parts, index, ["total", "aleatoria", "epistemica"])
+
+    def _pose(self, inputs: np.ndarray, y: np.ndarray, categorical: bool) -> Posterior:
+        with validation.spanish_errors():
+            self.classes_, codes, counts = np.unique(y, return_inverse=True, return_counts=True)
+        _check_classes(self.classes_, counts, categorical)
+        return Posterior(Network(inputs.shape[1], self.n_hidden, len(self.classes_)), inputs, codes)
+
+    def _pointwise(self, X: ArrayLike, y: ArrayLike) -> tuple:
+        p, labels = self.predict_proba_samples(X), np.asarray(y, dtype=object).ravel()
+        check_rows(p.shape[1], len(labels))
+        codes = pd.Index(self.classes_.tolist(), dtype=object).get_indexer(labels)
+        if (codes < 0).any():
+            raise ValueError(f"y trae la clase «{labels[codes < 0][0]}», que no estaba en fit.")
+        chance = validation.make_generator(self.random_state).random((*p.shape[:2], 1))
+        replicas = (p[..., :-1].cumsum(axis=2) < chance).sum(axis=2)
+        return codes, ("p", p), replicas, np.log(p[:, np.arange(len(codes)), codes].clip(min=1e-300))
+
+    def _target_to_json(self) -> dict[str, Any]:
+        return {"classes": self.classes_.tolist(), "class_dtype": self.classes_.dtype.str}
+
+    def _target_from_json(self, header: dict[str, Any]) -> None:
+        self.classes_ = np.array(header["classes"], header["class_dtype"]).reshape(self.network_.n_classes)
+
+
+def _check_classes(classes: np.ndarray, counts: np.ndarray, categorical: bool) -> None:
+    """Muchos números distintos son una cantidad, salvo que estén numerados desde 0 o 1 y se repitan."""
+    if len(classes) == 1:
+        raise ValueError("y tiene una sola clase, y hacen falta al menos dos. (y has only 1 class)")
+    if len(classes) <= FEW_VALUES:
+        return
+    quantity = False
+    if is_number(pd.Series(classes)) and not categorical:
+        numbered = classes[0] in (0, 1) and (np.diff(classes) == 1).all()
+        many_or_rare = len(classes) > 2 * FEW_VALUES or np.median(counts) < FEW_ROWS
+        quantity = (classes % 1).any() or (many_or_rare and not numbered)
+    if quantity or len(classes) > counts.sum() / 2:
+        raise ValueError(
+            f"y tiene {len(classes)} valores distintos en {counts.sum()} filas: parecen valores continuos o "
+            "identificadores, y no clases. Para predecir una cantidad, usa BayesianNeuralRegressor; si son códigos "
+            "de clase, pásalos a texto. (Unknown label type: continuous)"
+        )

@@ -1,0 +1,125 @@
+"""Un número con muchos valores, convertido en tramos, y de vuelta a su malla (capítulo 7)."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from rbmlib.annealing import normalized
+from rbmlib.rbm.copula import rank_log_density
+from rbmlib.rbm.encoding import bins
+from rbmlib.rbm.encoding.columns import Coding
+
+HEAP = 0.1
+EXTREME = 1e-3
+
+
+@dataclass
+class Bins(Coding):
+    """Un número con muchos valores: un nivel por tramo.
+
+    Cada tramo recuerda su media y la fracción de las filas que quedan por debajo (``ranks``). Los valores repetidos
+    están en ``common``, con la parte de su tramo que ocupan (``masses``), y los cuantiles describen los demás. Las
+    colas empiezan en ``limits``. Si ``discrete``, solo se generan valores de ``common``.
+    """
+
+    edges: list[float]
+    means: list[float]
+    quantiles: list[list[float]]
+    grid: float | None
+    ranks: list[float] = field(default_factory=list)
+    common: list[float] = field(default_factory=list)
+    masses: list[float] = field(default_factory=list)
+    discrete: bool = False
+    limits: list[float] | None = None
+
+    @classmethod
+    def learn(cls, sample: np.ndarray, missing: bool, grid: float | None, n_bins: int) -> "Bins":
+        """Los tramos de ``sample``, que va en orden y sin faltantes."""
+        common = bins.common_values(sample)
+        if discrete := bins.short_list(sample, common):
+            sample = bins.nearest(sample, common)
+        edges = bins.quantile_edges(sample, n_bins)
+        ends = np.searchsorted(sample, edges, side="right")
+        means, quantiles, masses = [], [], []
+        for rows, low, high in zip(np.split(sample, ends), [-np.inf, *edges], [*edges, np.inf], strict=True):
+            part = bins.absorb_rare(rows, common)
+            shared = np.isin(part, common)
+            means.append(bins.summarize(part, low, high)[0])
+            masses += (np.unique(part[shared], return_counts=True)[1] / len(part)).tolist()
+            summary = bins.summarize(part if shared.all() else part[~shared], low, high)[1]
+            # Así, un valor no cambia de tramo al llevarlo a la malla.
+            first = bins.on_grid(np.nextafter(low, high), grid, 1) if low > -np.inf else low
+            quantiles.append(np.clip(summary, first, bins.on_grid(np.array(high), grid, -1)).tolist())
+        low, high = float(common.min(initial=quantiles[0][0])), float(common.max(initial=quantiles[-1][-1]))
+        inner = edges or [high, low]  # el rango acaba tan lejos del último cuantil como este de su borde
+        limits = [low - max(inner[0] - low, 0), high + max(high - inner[-1], 0)]
+        ranks = [0.0, *(ends / len(sample)).tolist(), 1.0]
+        return cls(
+            missing, [low, high], edges, means, quantiles, grid, ranks, common.tolist(), masses, discrete, limits
+        )
+
+    @property
+    def n_known(self) -> int:
+        return len(self.means)
+
+    def codes(self, values: np.ndarray) -> np.ndarray:
+        return np.searchsorted(self.edges, values)
+
+    def estimate(self, probabilities: np.ndarray) -> np.ndarray:
+        return self.known_shares(probabilities) @ self.means
+
+    def draw(self, units: np.ndarray, probabilities: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+        return self.values_at(self.shares(units).argmax(axis=1), rng.random(len(units)), rng)
+
+    def values_at(self, codes: np.ndarray, places: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+        """El valor que ocupa cada lugar, entre 0 y 1, de cada tramo, sobre la malla de la columna."""
+        values, common = np.full(len(codes), np.nan), np.array(self.common)
+        owners, chance = self.codes(common), rng.random(len(codes) if self.common else 0)
+        for code in np.unique(codes[codes < self.n_known]):
+            rows, own = codes == code, owners == code
+            values[rows] = np.interp(places[rows], bins.QUANTILE_LEVELS, self.quantiles[code])
+            if own.any():
+                cumulative = np.cumsum(np.compress(own, self.masses))
+                rows &= chance < cumulative[-1]
+                values[rows] = common[own][np.searchsorted(cumulative[:-1], places[rows] * cumulative[-1])]
+        return bins.on_grid(values, self.grid)
+
+    def rank_of(self, values: np.ndarray) -> np.ndarray:
+        """La fracción de las filas que queda por debajo de cada valor."""
+        levels, knots = self._quantile_ranks().ravel(), np.ravel(self.quantiles)
+        ranks = (np.interp(values, knots, levels) + np.interp(-values, -knots[::-1], levels[::-1])) / 2
+        return np.where(np.isnan(values), np.nan, ranks.clip(EXTREME, 1 - EXTREME))
+
+    def estimate_given(self, probabilities: np.ndarray, mean: np.ndarray, scale: np.ndarray) -> np.ndarray:
+        """Como ``estimate``, si la cópula da a cada fila una z normal: la media de cada tramo se corre hacia ella."""
+        ranks, quantiles = self._quantile_ranks()[:, 1:-1], np.array(self.quantiles)[:, 1:-1]
+        weights = normalized(rank_log_density(ranks, mean[:, None, None], scale[:, None, None]))
+        shifts = (weights * quantiles).sum(axis=-1) - quantiles.mean(axis=1)
+        return (self.known_shares(probabilities) * (self.means + shifts)).sum(axis=1)
+
+    def _quantile_ranks(self) -> np.ndarray:
+        return np.array(self.ranks[:-1])[:, None] + np.diff(self.ranks)[:, None] * bins.QUANTILE_LEVELS
+
+    def tail_log_shares(self, values: np.ndarray) -> np.ndarray:
+        """El logaritmo de la parte de su tramo que toca a cada valor: 0, salvo en los dos extremos."""
+        if self.limits is None:
+            return np.zeros(len(values))
+        (low, high), codes = self.limits, np.where(np.isnan(values), -1, self.codes(values))
+        width = high - low or abs(high) or 1
+        if not self.edges:  # un solo tramo: cada franja reúne los dos lados
+            return (codes == 0) * bins.tail_log_share(np.nan_to_num(np.maximum(low - values, values - high)), width)
+        distance = np.nan_to_num(np.where(codes == 0, low - values, values - high))
+        return ((codes == 0) | (codes == len(self.edges))) * bins.tail_log_share(distance, width)
+
+    def ordered_codes(self) -> np.ndarray:
+        """Los tramos que deben parecerse a sus vecinos: todos, salvo el de un solo valor muy repetido, como el cero."""
+        owners = self.codes(np.array(self.common))
+        return np.setdiff1d(np.arange(self.n_known), owners[np.diff(self.ranks)[owners] * self.masses >= HEAP])
+
+    def reach(self, x: np.ndarray, sign: int) -> np.ndarray:
+        allowed = bins.next_among(self.common if self.discrete else [], x, sign)
+        return np.where(np.isnan(allowed), bins.on_grid(x, self.grid, sign), allowed)
+
+    def labels(self) -> list[str]:
+        edges = [np.format_float_positional(edge, 4, fractional=False, trim="-") for edge in self.edges]
+        return [f"≤ {edge}" for edge in edges] + [f"> {edges[-1]}" if edges else "presente"]
