@@ -1,57 +1,51 @@
-"""Máquinas de Boltzmann restringidas y redes neuronales bayesianas: la biblioteca del libro."""
+"""Máquinas de Boltzmann restringidas y redes neuronales bayesianas: la biblioteca del libro.
 
-from collections.abc import Iterable
-from typing import Any
+Cada nombre se carga la primera vez que se usa, así que las fórmulas no esperan a pandas ni a scikit-learn.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
 
 from rbmlib import datasets
-from rbmlib.bnn.sampling import ConvergenceError
-from rbmlib.models.brnn import BayesianRegularizedNetwork
-from rbmlib.models.classifier import BayesianNeuralNetwork
-from rbmlib.models.features import RBMFeatures
-from rbmlib.models.machine import RestrictedBoltzmannMachine
-from rbmlib.models.regressor import BayesianNeuralRegressor
+from rbmlib.errors import ColumnWarning, DataError
 from rbmlib.rbm.model import RBM
-from rbmlib.tables.reading import Formatted, read_table
-from rbmlib.tables.schema import Schema
 
-__all__ = [
-    "RBM",
-    "BayesianNeuralNetwork",
-    "BayesianNeuralRegressor",
-    "BayesianRegularizedNetwork",
-    "ConvergenceError",
-    "Formatted",
-    "RBMFeatures",
-    "RestrictedBoltzmannMachine",
-    "Schema",
-    "create_rbm_visualizations",
-    "datasets",
-    "read_table",
-    "render_rbm_module",
-]
+_HOMES = {
+    "BayesianNeuralNetwork": "rbmlib.models",
+    "BayesianNeuralRegressor": "rbmlib.models",
+    "BayesianRegularizedNetwork": "rbmlib.models",
+    "ConvergenceError": "rbmlib.bnn.sampling",
+    "Formatted": "rbmlib.tables.reading",
+    "RBMFeatures": "rbmlib.models",
+    "RestrictedBoltzmannMachine": "rbmlib.models",
+    "Schema": "rbmlib.tables.schema",
+    "create_rbm_visualizations": "rbmlib.plots.diagnostics",
+    "load_model": "rbmlib.models",
+    "read_table": "rbmlib.tables.reading",
+    "render_rbm_module": "rbmlab",
+}
+__all__ = ["RBM", "ColumnWarning", "DataError", "datasets", *_HOMES]
+
+if TYPE_CHECKING:  # para los editores y para mypy
+    from rbmlib.bnn.sampling import ConvergenceError
+    from rbmlib.models import (
+        BayesianNeuralNetwork,
+        BayesianNeuralRegressor,
+        BayesianRegularizedNetwork,
+        RBMFeatures,
+        RestrictedBoltzmannMachine,
+        load_model,
+    )
+    from rbmlib.plots.diagnostics import create_rbm_visualizations
+    from rbmlib.tables.reading import Formatted, read_table
+    from rbmlib.tables.schema import Schema
 
 
-def create_rbm_visualizations(
-    rbm: RestrictedBoltzmannMachine | RBMFeatures, X_original: Any, feature_names: Iterable[str] | None = None
-) -> dict[str, Any]:
-    """Cuatro figuras de Plotly sobre una RBM entrenada y una tabla en sus unidades originales (capítulo 7).
-
-    Las claves son ``learning_curve``, ``weights_heatmap``, ``activations_dist`` y ``reconstruction_comparison``.
-    ``feature_names`` rotula las columnas de un arreglo.
-    """
-    from rbmlib.plots.diagnostics import rbm_figures  # importar rbmlib no carga Plotly
-
-    return rbm_figures(getattr(rbm, "machine_", rbm), X_original, feature_names)
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"rbmlib no tiene el nombre «{name}».")
+    return getattr(import_module(_HOMES[name]), name)
 
 
-def render_rbm_module(table: Any = None) -> None:
-    """Dibuja la página de la RBM del laboratorio dentro de cualquier aplicación de Streamlit.
-
-    Con ``table``, un DataFrame, trabaja sobre esa tabla; sin ella, ofrece los datos del libro y subir un archivo.
-    """
-    from rbmlab import require_streamlit
-
-    require_streamlit()
-    from rbmlab.app import embedded_rbm  # importar rbmlib no carga Streamlit
-
-    embedded_rbm(table)
+def __dir__() -> list[str]:
+    return __all__

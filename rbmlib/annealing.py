@@ -5,10 +5,9 @@ from collections.abc import Callable
 from itertools import pairwise
 
 import numpy as np
-from scipy.optimize import brentq
-from scipy.special import expit, logsumexp, softmax
 
 from rbmlib.boltzmann import Estimate
+from rbmlib.numerics import log_sum_exp, sigmoid, softmax
 
 MIN_EFFECTIVE_CHAINS = 10
 
@@ -25,7 +24,8 @@ def anneal(
     de λ = 0. ``log_density(x, λ)`` no necesita estar normalizada. ``transition(x, λ)`` devuelve nuevos estados
     y deja invariante la distribución de ese λ.
     """
-    x, log_weights = start, np.zeros(len(start))
+    x = start
+    log_weights = np.zeros(len(start))
     for previous, current in pairwise(schedule.tolist()):
         log_weights += log_density(x, current) - log_density(x, previous)
         x = transition(x, current)
@@ -34,7 +34,7 @@ def anneal(
 
 def normalized(log_weights: np.ndarray) -> np.ndarray:
     """Los pesos, divididos por su suma."""
-    return softmax(log_weights, axis=-1)
+    return softmax(np.asarray(log_weights))
 
 
 def effective_size(log_weights: np.ndarray) -> float:
@@ -56,9 +56,10 @@ def resample(log_weights: np.ndarray, n: int, rng: np.random.Generator) -> np.nd
 
 def log_mean_weight(log_weights: np.ndarray, log_z0: float = 0.0) -> Estimate:
     """El ``Estimate`` de log Z₁ = log Z₀ + log(media de los pesos), con el error estándar (6.14)."""
-    n_chains, effective = len(log_weights), effective_size(log_weights)
+    n_chains = len(log_weights)
+    effective = effective_size(log_weights)
     _check_effective(effective, n_chains)
-    value = log_z0 + logsumexp(log_weights) - np.log(n_chains)
+    value = log_z0 + log_sum_exp(np.asarray(log_weights)) - np.log(n_chains)
     return Estimate(float(value), float(np.sqrt(max(n_chains / effective - 1, 0) / (n_chains - 1))))
 
 
@@ -68,9 +69,12 @@ def bridge(forward: np.ndarray, backward: np.ndarray, log_z0: float = 0.0) -> Es
     Es el método de Bennett: c = log(Z₁ / Z₀) cumple Σ σ(ida − c) = Σ σ(vuelta + c). La vuelta parte de muestras de
     λ = 1, y con ellas cuenta las modas que la ida no encuentra.
     """
-    both, n_chains = np.concatenate([forward, -backward]), len(forward)
-    c = brentq(lambda c: expit(both - c).sum() - n_chains, both.min() - 1, both.max() + 1)
-    overlap = np.sum(expit(both - c) * expit(c - both))
+    from scipy.optimize import brentq
+
+    n_chains = len(forward)
+    both = np.concatenate([forward, -backward])
+    c = brentq(lambda c: sigmoid(both - c).sum() - n_chains, both.min() - 1, both.max() + 1)
+    overlap = np.sum(sigmoid(both - c) * sigmoid(c - both))
     _check_effective(2 * overlap, n_chains)
     return Estimate(float(log_z0 + c), float(np.sqrt(max(1 / max(overlap, 1e-12) - 2 / n_chains, 0))))
 

@@ -6,8 +6,10 @@ from numbers import Integral, Real
 import numpy as np
 
 
-def check_count(name: str, value: object, minimum: int = 1) -> None:
-    """Falla si el valor no es un entero mayor o igual que ``minimum``."""
+def check_count(name: str, value: object, minimum: int = 1, optional: bool = False) -> None:
+    """Falla si el valor no es un entero mayor o igual que ``minimum``. Si es ``optional``, vale también ``None``."""
+    if optional and value is None:
+        return
     if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < minimum:
         raise ValueError(f"{name} debe ser un entero mayor o igual que {minimum}; se recibió {value!r}.")
 

@@ -3,7 +3,8 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import softmax
+
+from rbmlib.numerics import softmax
 
 MAX_EXACT_UNITS = 25
 
@@ -37,4 +38,4 @@ def boltzmann_distribution(energies: np.ndarray, temperature: float = 1.0) -> np
     """p(x) = exp(−E(x)/T) / Z, dadas las energías de todos los estados."""
     if not temperature > 0:
         raise ValueError(f"La temperatura debe ser positiva; se recibió {temperature!r}.")
-    return softmax(np.asarray(energies) / -temperature)
+    return softmax(np.ravel(energies) / -temperature).reshape(np.shape(energies))

@@ -4,11 +4,12 @@ from collections.abc import Callable
 
 import numpy as np
 
+Field = Callable[[np.ndarray], np.ndarray]  # una función de muchos estados a la vez, como una densidad o su gradiente
 Report = Callable[[str, int, int], None]  # a quién avisa una corrida de su avance: (etapa, hechos, total)
 
 
 def metropolis(
-    log_density: Callable[[np.ndarray], np.ndarray],
+    log_density: Field,
     propose: Callable[[np.ndarray, np.random.Generator], np.ndarray],
     start: np.ndarray,
     n_steps: int,

@@ -1,4 +1,4 @@
-"""Tres funciones que aparecen en todo el libro, escritas para que no desborden."""
+"""Las funciones que aparecen en todo el libro, escritas para que no desborden."""
 
 import numpy as np
 
@@ -23,3 +23,30 @@ def log_sum_exp(x: np.ndarray, axis: int = -1) -> np.ndarray:
     """log Σ exp(x) a lo largo de un eje. En arreglos pequeños es varias veces más rápida que la de SciPy."""
     top = x.max(axis=axis, keepdims=True)
     return top.squeeze(axis) + np.log(np.exp(x - top).sum(axis=axis))
+
+
+def softmax(x: np.ndarray, axis: int = -1) -> np.ndarray:
+    """exp(x) / Σ exp(x) a lo largo de un eje."""
+    weights = np.exp(x - x.max(axis=axis, keepdims=True))
+    weights /= weights.sum(axis=axis, keepdims=True)
+    return weights
+
+
+def normal_cdf(z: np.ndarray) -> np.ndarray:
+    """Φ(z), la función de distribución de la normal estándar. Necesita SciPy."""
+    from scipy.special import ndtr
+
+    return ndtr(z)
+
+
+def normal_quantile(probability: np.ndarray | float) -> np.ndarray:
+    """Φ⁻¹, la inversa de ``normal_cdf``. Necesita SciPy."""
+    from scipy.special import ndtri
+
+    return ndtri(probability)
+
+
+def blocks(n_rows: int, size: int) -> list[slice]:
+    """Parte ``n_rows`` filas en tramos seguidos de hasta ``size`` filas, y de una por lo menos."""
+    size = max(size, 1)
+    return [slice(start, start + size) for start in range(0, n_rows, size)]

@@ -6,7 +6,7 @@ import streamlit as st
 
 from rbmlab import state
 from rbmlab.dataset import Dataset, variants
-from rbmlab.messages import listed, notice, plain, preview
+from rbmlab.messages import listed, notice, preview
 from rbmlab.sources import current_dataset, offer
 
 
@@ -33,7 +33,7 @@ def choose_columns(dataset: Dataset) -> Dataset:
             goal = f"unir las categorías casi iguales de «{name}»"
             offer(dataset.slot, "Unir", f"merge_{place}", goal, {"merged": [name]})
     for name, reason in dataset.excluded.items():
-        st.text(plain(f"«{name}» queda fuera porque {reason}."))
+        st.text(f"«{name}» queda fuera porque {reason}.")
     facts = dataset.table.nunique().to_frame("valores distintos").assign(faltantes=dataset.table.isna().sum())
     facts.insert(0, "tipo leído", ["número" if name in dataset.numeric else "texto" for name in facts.index])
     st.dataframe(facts.rename_axis("columna"), height=38 + 35 * min(len(facts), 15))

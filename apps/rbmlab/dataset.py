@@ -10,7 +10,7 @@ from typing import Any, Self
 import pandas as pd
 from pandas.api.types import is_numeric_dtype
 
-from rbmlib import Formatted, Schema
+from rbmlib import DataError, Formatted, Schema
 
 MAX_ROWS = 50_000
 MAX_COLUMNS = 200
@@ -48,7 +48,7 @@ class Dataset:
     ) -> Self:
         """La tabla con todas sus columnas útiles elegidas. En las de ``merged`` se unen las variantes de un texto."""
         if len(table) > MAX_ROWS or table.shape[1] > MAX_COLUMNS:
-            raise ValueError(
+            raise DataError(
                 f"La tabla tiene {len(table)} filas y {table.shape[1]} columnas. El laboratorio admite hasta "
                 f"{MAX_ROWS} filas y {MAX_COLUMNS} columnas."
             )

@@ -9,6 +9,7 @@ from sklearn.base import is_classifier
 from sklearn.model_selection import train_test_split
 
 from rbmlab.messages import as_text, marked_columns, with_warnings
+from rbmlib import DataError
 
 UNKNOWN = "celdas desconocidas"
 TEST_SHARE = 0.25
@@ -40,7 +41,7 @@ def hold_out(network: Any, table: pd.DataFrame, label: str, max_rows: int, callb
         y = y.astype(object).map(as_text)
         counts = y.value_counts()
         if counts.min() < MIN_CLASS_ROWS or counts.min() * min(sizes.values()) < len(y):
-            raise ValueError(
+            raise DataError(
                 f"La clase «{counts.idxmin()}» aparece en {counts.min()} de {len(y)} filas: no alcanza para entrenar "
                 "y probar. Júntala con otra, quita sus filas o entrena con más."
             )

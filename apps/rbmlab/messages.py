@@ -1,32 +1,19 @@
 """Avisos y tablas. Lo que escribió el usuario nunca pasa por Markdown, y a él no le llega Python ni inglés."""
 
 import logging
-import re
 import threading
-import traceback
 import warnings
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from html import escape
-from pathlib import Path
 from typing import Any
 
 import pandas as pd
 import streamlit as st
 
+from rbmlib import ColumnWarning, DataError
+
 PREVIEW_ROWS = 100
-WITHOUT_CODE = {  # lo que la biblioteca dice a quien programa, y cómo se dice aquí
-    r"Conviértela, o lee el archivo con read_table": "Cambia cómo se lee en «Datos»",
-    r": lee el archivo con read_table": ": cambia cómo se lee",
-    r"que fit no vio": "que el entrenamiento no vio",
-    r"no activan ningún nivel": "no se tienen en cuenta",
-    r"^X tiene": "La tabla tiene",
-    r"^y tiene": "La etiqueta tiene",
-    r"^given no": "La condición no",
-    r"cumplen where: la condición (.*) Si pide.*": r"cumplen la condición, que \1",
-    r"(?s)Un archivo hecho con pickle.*": "Elige uno que haya salido de «Guardar el modelo».",
-    r"contiene una Bayes\w+, y no.*": "guarda un modelo de otra clase, que solo se abre desde Python.",
-}
 _WARNINGS = threading.Lock()  # los avisos de Python son de todas las sesiones
 
 
@@ -68,36 +55,22 @@ def listed(names: Iterable[object]) -> str:
     return ", ".join(f"«{name}»" for name in names)
 
 
-def plain(message: str) -> str:
-    """Un mensaje de la biblioteca, sin nombres de Python."""
-    for pattern, wording in WITHOUT_CODE.items():
-        message = re.sub(pattern, wording, message)
-    return message
-
-
-def explain(error: Exception) -> str:
-    """La frase de un error que lanzó rbmlib a propósito. Cualquier otro va a la terminal."""
-    origin = traceback.extract_tb(error.__traceback__)[-1]
-    ours = Path(origin.filename).is_relative_to(Path(__file__).parents[1]) and str(origin.line).startswith("raise")
-    if ours and isinstance(error, ValueError | FloatingPointError):
-        return plain(str(error))
-    logging.getLogger(__name__).error("Fallo inesperado en el laboratorio", exc_info=error)
-    return "No se pudo completar este paso. El detalle está en la terminal donde abriste el laboratorio."
-
-
 @contextmanager
 def guarded() -> Iterator[None]:
     """Convierte un fallo del bloque en una frase, y deja que siga el resto de la página."""
     try:
         yield
-    except Exception as error:
-        notice(explain(error), "error")
+    except DataError as error:
+        notice(error.problem, "error")
+    except Exception:
+        logging.getLogger(__name__).exception("Fallo inesperado en el laboratorio")
+        notice("No se pudo completar este paso. El detalle está en la terminal donde abriste el laboratorio.", "error")
 
 
 def with_warnings(compute: Callable[[], Any]) -> tuple[Any, list[str]]:
     """El resultado de ``compute`` y, sin repetir, lo que la biblioteca avisó sobre alguna columna."""
     with _WARNINGS, warnings.catch_warnings(record=True) as caught:
-        warnings.simplefilter("always", UserWarning)
+        warnings.simplefilter("always", ColumnWarning)
         result = compute()
-    texts = dict.fromkeys(str(warning.message) for warning in caught)
-    return result, [plain(text) for text in texts if text.startswith("La columna")]
+    problems = [warning.message.problem for warning in caught if isinstance(warning.message, ColumnWarning)]
+    return result, list(dict.fromkeys(problems))

@@ -10,9 +10,9 @@ import streamlit as st
 from rbmlab import state
 from rbmlab.dataset import Dataset
 from rbmlab.messages import guarded, listed, notice
-from rbmlib import BayesianNeuralNetwork, BayesianNeuralRegressor, RestrictedBoltzmannMachine
+from rbmlib import BayesianNeuralNetwork, BayesianNeuralRegressor, DataError, RestrictedBoltzmannMachine, load_model
 
-MIN_ROWS = 10
+ROWS_TO_TRAIN = 10
 MODEL_MEGABYTES = 200
 KINDS: dict[Any, str] = {
     RestrictedBoltzmannMachine: "RBM",
@@ -51,8 +51,8 @@ def model_page(
     chosen, settings, pressed = dataset, None, False
     training, opening = st.tabs(["Entrenar un modelo", "Abrir un modelo guardado"])
     with training:
-        if dataset is None or len(dataset.table) < MIN_ROWS:
-            st.info(f"Para entrenar, elige en «Datos» una tabla de {MIN_ROWS} filas o más.")
+        if dataset is None or len(dataset.table) < ROWS_TO_TRAIN:
+            st.info(f"Para entrenar, elige en «Datos» una tabla de {ROWS_TO_TRAIN} filas o más.")
         else:
             st.text(dataset.summary)
             chosen, settings = choose(dataset)
@@ -94,17 +94,11 @@ def _show(kind: str, run: Run, chosen: Dataset | None, views: Mapping[str, Calla
 
 
 def _open(kind: str, name: str, data: bytes) -> Run:
-    errors = []
-    for estimator, page in KINDS.items():
-        try:
-            model = estimator.load_model(io.BytesIO(data))
-        except ValueError as error:
-            errors.append(error)
-            continue
-        if page != kind:
-            raise ValueError(f"«{name}» guarda un modelo de otra clase. Ábrelo en la página «{page}» del laboratorio.")
-        if not model.schema_.named:
-            raise ValueError("El modelo no tiene los nombres de sus columnas, así que solo se puede usar desde Python.")
-        label = getattr(model, "target_name_", None)
-        return Run(model, f"Modelo abierto de «{name}»." + (f" Predice «{label}»." if label else ""))
-    raise min(errors, key=lambda error: "contiene una" in str(error))  # el daño, antes que la clase equivocada
+    model = load_model(io.BytesIO(data))
+    if (page := KINDS.get(type(model))) != kind:
+        where = f"Ábrelo en la página «{page}» del laboratorio." if page else "Solo se abre desde Python."
+        raise DataError(f"«{name}» guarda un modelo de otra clase. {where}")
+    if not model.schema_.named:
+        raise DataError("El modelo no tiene los nombres de sus columnas, así que solo se puede usar desde Python.")
+    label = getattr(model, "target_name_", None)
+    return Run(model, f"Modelo abierto de «{name}»." + (f" Predice «{label}»." if label else ""))

@@ -10,7 +10,7 @@ from rbmlab.dataset import MAX_CLASSES, Dataset
 from rbmlab.holdout import MAX_TEST_ROWS, hold_out
 from rbmlab.model_page import Run, model_page
 from rbmlab.network_results import VIEWS
-from rbmlib import BayesianNeuralNetwork, BayesianNeuralRegressor, ConvergenceError
+from rbmlib import BayesianNeuralNetwork, BayesianNeuralRegressor, ConvergenceError, DataError
 
 MAX_INPUTS = 100
 MAX_TRAINING_ROWS = 1000
@@ -51,7 +51,7 @@ def _sample(dataset: Dataset, max_rows: int, **settings: Any) -> Run:
     label, table = str(dataset.label), dataset.table
     n_inputs = sum(1 if name in dataset.numeric else min(table[name].nunique(), 30) for name in dataset.columns)
     if not 1 <= n_inputs <= MAX_INPUTS:
-        raise ValueError(
+        raise DataError(
             f"Sin la etiqueta, las columnas dan {n_inputs} entradas, contada cada categoría, y debe haber entre 1 y "
             f"{MAX_INPUTS}. Cambia las columnas en «Datos»."
         )
@@ -67,8 +67,8 @@ def _sample(dataset: Dataset, max_rows: int, **settings: Any) -> Run:
     network = (BayesianNeuralRegressor if quantity else BayesianNeuralNetwork)(**settings, verbose=False)
     try:
         exam = hold_out(network, table[[*dataset.columns, label]], label, max_rows, report)
-    except ConvergenceError:
-        raise ValueError(
+    except (ConvergenceError, FloatingPointError):
+        raise DataError(
             "El muestreo no convergió, así que sus predicciones no serían fiables. Baja las filas de entrenamiento, "
             "o cambia las unidades ocultas."
         ) from None

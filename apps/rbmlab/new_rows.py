@@ -12,7 +12,7 @@ from rbmlab.dataset import Dataset, folded
 from rbmlab.messages import listed, notice, with_warnings
 from rbmlab.model_page import Run
 from rbmlab.sources import from_file
-from rbmlib import RestrictedBoltzmannMachine
+from rbmlib import DataError, RestrictedBoltzmannMachine
 
 UNLABELLED, WHOLE, OTHER = "Las filas sin etiqueta", "La tabla de «Datos»", "Otro archivo"
 
@@ -33,7 +33,7 @@ def choose_rows(run: Run, dataset: Dataset | None, label: str | None = None) -> 
     if absent := absent_columns(run, rows):
         problem = f"El modelo usa columnas que esta tabla no tiene: {listed(absent)}."
         if len(absent) > half or not isinstance(run.model, RestrictedBoltzmannMachine):
-            raise ValueError(f"{problem} Añádelas con ese nombre.")
+            raise DataError(f"{problem} Añádelas con ese nombre.")
         notice(f"{problem} Se estiman a partir del resto de cada fila.", "warning")
     return rows
 

@@ -10,7 +10,7 @@ from rbmlab.dataset import Dataset
 from rbmlab.figures import show
 from rbmlab.model_page import Run, model_page
 from rbmlab.rbm_results import VIEWS
-from rbmlib import RestrictedBoltzmannMachine
+from rbmlib import DataError, RestrictedBoltzmannMachine
 from rbmlib.plots.diagnostics import learning_curve
 
 MAX_UNITS = 2000
@@ -44,10 +44,10 @@ def _choose(dataset: Dataset) -> tuple[Dataset, dict[str, Any] | None]:
 def _train(dataset: Dataset, **settings: Any) -> Run:
     table = dataset.table[dataset.columns]
     if table.columns.empty:
-        raise ValueError("No queda ninguna columna con la que entrenar.")
+        raise DataError("No queda ninguna columna con la que entrenar.")
     n_levels = sum(min(n, 20) if name in dataset.numeric else n for name, n in table.nunique().items())
     if n_levels > MAX_UNITS:
-        raise ValueError(
+        raise DataError(
             f"Las columnas suman {n_levels} categorías y tramos, y el laboratorio admite {MAX_UNITS}. "
             "Quita las que tengan más valores distintos."
         )
@@ -63,6 +63,8 @@ def _train(dataset: Dataset, **settings: Any) -> Run:
 
     try:
         model.fit(table, verbose=False, callback=report)
+    except FloatingPointError:
+        raise DataError("El entrenamiento divergió. Baja la tasa de aprendizaje.") from None
     finally:
         bar.empty()
         curve.empty()

@@ -9,8 +9,8 @@ import streamlit as st
 
 from rbmlab import state
 from rbmlab.dataset import Dataset
-from rbmlab.messages import explain, notice
-from rbmlib import read_table
+from rbmlab.messages import notice
+from rbmlib import DataError, read_table
 from rbmlib.datasets import TableError, load_concrete, load_credit, simulate_mortgages
 
 OWN_FILE = "Un archivo mío"
@@ -102,5 +102,5 @@ def _read(slot: str, file: tuple[str, bytes], options: dict, model: Any) -> Data
     try:
         table, cells = read_table(io.BytesIO(file[1]), return_cells=True, **reading)
         return Dataset.of(file[0], slot, table, cells, **edits)
-    except ValueError as error:
-        return (error.problem, error.fixes) if isinstance(error, TableError) else (explain(error), {})
+    except DataError as error:
+        return error.problem, error.fixes if isinstance(error, TableError) else {}

@@ -91,7 +91,8 @@ def dropout(
     """
     if not 0 <= drop < 1:
         raise ValueError(f"drop debe ser al menos 0 y menor que 1; se recibió {drop}.")
-    network, gradient = posterior.network, minibatch_gradient(posterior, batch_size, rng)
+    network = posterior.network
+    gradient = minibatch_gradient(posterior, batch_size, rng)
 
     def masks(count: int) -> np.ndarray:
         first, second = network.unpack(np.ones((count, network.n_weights), bool))
@@ -123,9 +124,12 @@ def langevin(
     """
     if not (0 < friction <= 1 and learning_rate > 0 and 1 <= n_kept <= n_steps - n_steps // 3):
         raise ValueError("Hace falta 0 < friction <= 1, learning_rate > 0 y n_kept entre 1 y dos tercios de n_steps.")
-    gradient, kick = minibatch_gradient(posterior, batch_size, rng), (2 * friction * learning_rate) ** 0.5
+    gradient = minibatch_gradient(posterior, batch_size, rng)
+    kick = (2 * friction * learning_rate) ** 0.5
     saved = set(np.linspace(n_steps - 1, n_steps // 3, n_kept, dtype=int).tolist())
-    theta, move, draws = start, np.zeros_like(start), []
+    theta = start
+    move = np.zeros_like(start)
+    draws = []
     with np.errstate(over="ignore", invalid="ignore"):
         for step in range(n_steps):
             move = (1 - friction) * move + learning_rate * gradient(theta) + kick * _noise(rng, len(theta), theta[0])

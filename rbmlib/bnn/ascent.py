@@ -1,16 +1,13 @@
 """El gradiente por minilotes y el ascenso que comparten las aproximaciones de la posterior (capítulo 14)."""
 
-from collections.abc import Callable
-
 import numpy as np
 
 from rbmlib.adam import Adam
 from rbmlib.bnn.posterior import Posterior
+from rbmlib.markov import Field
 
-Gradient = Callable[[np.ndarray], np.ndarray]
 
-
-def minibatch_gradient(posterior: Posterior, batch_size: int | None, rng: np.random.Generator) -> Gradient:
+def minibatch_gradient(posterior: Posterior, batch_size: int | None, rng: np.random.Generator) -> Field:
     """Un estimador insesgado de ``posterior.gradient``: cada llamada sortea sus filas. Con ``None``, las usa todas."""
     if batch_size is None:
         return posterior.gradient
@@ -26,11 +23,12 @@ def minibatch_gradient(posterior: Posterior, batch_size: int | None, rng: np.ran
     return gradient
 
 
-def climb(gradient: Gradient, start: np.ndarray, n_steps: int, learning_rate: float) -> np.ndarray:
+def climb(gradient: Field, start: np.ndarray, n_steps: int, learning_rate: float) -> np.ndarray:
     """Sube desde ``start`` con Adam. La tasa baja hasta cero, para que el ruido del gradiente se apague."""
     if n_steps < 1 or not learning_rate > 0:
         raise ValueError(f"n_steps y learning_rate deben ser positivos; se recibieron {n_steps} y {learning_rate}.")
-    point, adam = start.copy(), Adam()
+    point = start.copy()
+    adam = Adam()
     for step in range(1, n_steps + 1):
         point += learning_rate * (1 - step / n_steps) * adam.direction(gradient(point))
     return point

@@ -3,8 +3,7 @@
 import emcee
 import numpy as np
 
-from rbmlib.bnn.hmc import Field
-from rbmlib.markov import Report
+from rbmlib.markov import Field, Report
 
 
 class Chains:
@@ -14,6 +13,7 @@ class Chains:
     """
 
     def __init__(self, log_density: Field, move: emcee.moves.Move, start: np.ndarray, rng: np.random.Generator) -> None:
+        self.move = move
         self.sampler = emcee.EnsembleSampler(*start.shape, log_density, moves=move, vectorize=True)
         self.state = emcee.State(start, random_state=np.random.RandomState(rng.integers(2**32)).get_state())
 

@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import ndtri
+
+from rbmlib.numerics import normal_quantile
 
 MAX_RHAT = 1.01  #: El mayor R̂ de una corrida que convergió.
 MIN_ESS = 400  #: Su menor tamaño de muestra efectivo.
@@ -56,8 +57,9 @@ def monte_carlo_error(values: np.ndarray, noise: float = 0.0) -> float:
 def normal_scores(values: np.ndarray) -> np.ndarray:
     """Cambia cada valor por el cuantil normal de su rango, por separado en cada ``values[i]``. Conserva la forma."""
     flat = values.reshape(len(values), -1)
-    size, scores = flat.shape[1], np.empty(flat.shape)
-    quantiles = ndtri((np.arange(2 * size + 2) / 2 - 3 / 8) / (size + 1 / 4))  # de cada medio rango
+    size = flat.shape[1]
+    scores = np.empty(flat.shape)
+    quantiles = normal_quantile((np.arange(2 * size + 2) / 2 - 3 / 8) / (size + 1 / 4))  # de cada medio rango
     for row, out in zip(flat, scores, strict=True):
         _, groups, ties = np.unique(row, return_inverse=True, return_counts=True)
         out[:] = quantiles[2 * ties.cumsum() - ties + 1][groups]  # los empates comparten su rango medio

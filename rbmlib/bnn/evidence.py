@@ -21,15 +21,19 @@ def annealed_log_evidence(
     Unas cadenas piloto, que no entran en la media, eligen el paso y la masa: adaptarlos a las demás las sesgaría.
     """
     schedule = np.linspace(0, 1, n_steps + 1) ** 4  # la distribución cambia más deprisa cerca de λ = 0
-    single, theta = posterior.astype(np.float32), posterior.sample_prior(PILOT_CHAINS + n_chains, rng)
-    log_likelihood, log_weights = posterior.log_likelihood(theta), np.zeros(len(theta))
-    step_size, gradients = 0.5, []
+    single = posterior.astype(np.float32)
+    theta = posterior.sample_prior(PILOT_CHAINS + n_chains, rng)
+    log_likelihood = posterior.log_likelihood(theta)
+    log_weights = np.zeros(len(theta))
+    step_size = 0.5
+    gradients = []
     for step, lam in enumerate(schedule[1:].tolist()):
         log_weights += (lam - schedule[step]) * log_likelihood
         gradient = single.tempered(lam).gradient
         gradients.append(gradient(theta[:PILOT_CHAINS]))
         if step % MASS_PERIOD == 0:
-            mass, gradients = LayerMass.of(posterior.network, posterior.prior.scale, np.vstack(gradients)), []
+            mass = LayerMass.of(posterior.network, posterior.prior.scale, np.vstack(gradients))
+            gradients.clear()
         proposal, gain = trajectory(gradient, theta, step_size, LEAPFROG_STEPS, rng, mass)
         proposed = posterior.log_likelihood(proposal)
         gain -= lam * (proposed - log_likelihood) + posterior.log_prior(proposal) - posterior.log_prior(theta)

@@ -1,13 +1,11 @@
 """Monte Carlo hamiltoniano (HMC), escrito como un movimiento de emcee (capítulo 10)."""
 
-from collections.abc import Callable
-
 import emcee
 import numpy as np
 
 from rbmlib.bnn.mass import UNIT_MASS, Mass
+from rbmlib.markov import Field
 
-Field = Callable[[np.ndarray], np.ndarray]
 Random = np.random.Generator | np.random.RandomState
 
 TARGET_ACCEPTANCE = 0.88
@@ -70,7 +68,9 @@ class HamiltonianMove(emcee.moves.Move):
     """
 
     def __init__(self, gradient: Field, scale: float = 1.0, mass: Mass = UNIT_MASS) -> None:
-        self.gradient, self.scale, self.mass = gradient, scale, mass
+        self.gradient = gradient
+        self.scale = scale
+        self.mass = mass
         self.step_size = 0.1 * scale
         self.divergences = self.n_gradients = self.n_tunings = 0
         self._acceptance = TARGET_ACCEPTANCE

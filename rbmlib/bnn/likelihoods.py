@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rbmlib.numerics import log_sum_exp, sigmoid, softplus
+from rbmlib.numerics import log_sum_exp, sigmoid, softmax, softplus
 
 
 @dataclass(frozen=True)
@@ -46,8 +46,7 @@ class Softmax:
 
     def derivative(self, f: np.ndarray, targets: np.ndarray) -> np.ndarray:
         """La derivada de ``log_density`` respecto de f: el indicador menos la probabilidad."""
-        p = np.exp(f - f.max(axis=1, keepdims=True))
-        p /= p.sum(axis=1, keepdims=True)
+        p = softmax(f, axis=1)
         return np.subtract(targets, p, out=p)
 
 

@@ -1,12 +1,11 @@
 """La red de una capa oculta y su gradiente, para muchos vectores de pesos a la vez (capítulos 8 y 10)."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import softmax
 
-from rbmlib.numerics import sigmoid
+from rbmlib.markov import Field
+from rbmlib.numerics import sigmoid, softmax
 
 
 def with_ones(X: np.ndarray) -> np.ndarray:
@@ -49,28 +48,31 @@ class Network:
 
     def forward(self, theta: np.ndarray, inputs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Las activaciones (redes, ocultas, filas) y f (redes, salidas, filas), para ``inputs = with_ones(X)``."""
-        centered, f = _propagate(*self.unpack(theta), inputs)
-        return (1 + centered) / 2, f
+        first, second = self.unpack(theta)
+        hidden = _HiddenLayer(first, inputs)
+        return hidden.values(), hidden.output(second)
 
     def outputs(self, theta: np.ndarray, inputs: np.ndarray) -> np.ndarray:
         """Solo la f de ``forward``."""
-        return _propagate(*self.unpack(theta), inputs)[1]
-
-    def backward(
-        self, theta: np.ndarray, inputs: np.ndarray, derivative: Callable[[np.ndarray], np.ndarray]
-    ) -> np.ndarray:
-        """El gradiente (redes, pesos) de una función de f, dada su derivada respecto de f: la regla de la cadena."""
         first, second = self.unpack(theta)
-        centered, f = _propagate(first, second, inputs)
-        d_f = derivative(f)
-        d_bias = d_f.sum(axis=2, keepdims=True)
-        d_second = np.concatenate([(d_f @ centered.swapaxes(1, 2) + d_bias) / 2, d_bias], axis=2)
-        d_hidden = np.subtract(1, np.square(centered, out=centered), out=centered)  # 4σ′, sin reservar más memoria
-        back = second[..., :-1].swapaxes(1, 2) / 4
-        one_output = self.n_outputs == 1  # entonces wⱼ sale de la suma sobre las filas, que es más rápido
-        d_hidden *= d_f if one_output else back @ d_f
-        d_first = (d_hidden.reshape(-1, inputs.shape[1]) @ inputs.T).reshape(first.shape)
-        return self.pack(back * d_first if one_output else d_first, d_second)
+        return _HiddenLayer(first, inputs).output(second)
+
+    def backward(self, theta: np.ndarray, inputs: np.ndarray, derivative: Field) -> np.ndarray:
+        """El gradiente (redes, pesos) de una función de f, dada su derivada respecto de f: la retropropagación."""
+        first, second = self.unpack(theta)
+        w = second[..., :-1].swapaxes(1, 2)  # (redes, ocultas, salidas)
+
+        # La ida: de x a h, de h a f, y de f al residuo eₙ.
+        hidden = _HiddenLayer(first, inputs)
+        f = hidden.output(second)
+        e = derivative(f)
+
+        # La vuelta, con Δₙⱼ = eₙ wⱼ hₙⱼ (1 − hₙⱼ), que es (10.7). El sesgo cⱼ es el peso de una entrada que vale 1.
+        d_w0 = e.sum(axis=2, keepdims=True)  # Σₙ eₙ
+        d_w = hidden.sum_times(e, d_w0)  # Σₙ eₙ hₙⱼ
+        # Σₙ Δₙⱼ xₙ. Con varias salidas se suman sus eₙ wⱼ; con una, wⱼ sale de la suma, lo que ahorra una pasada.
+        d_u = hidden.backward(w @ e) if self.n_outputs > 1 else w * hidden.backward(e)
+        return self.pack(d_u, np.concatenate([d_w, d_w0], axis=2))
 
     def logits(self, theta: np.ndarray, X: np.ndarray) -> np.ndarray:
         """f(x, θ): forma (redes, filas, salidas)."""
@@ -83,11 +85,36 @@ class Network:
         return p.swapaxes(1, 2)
 
 
-def _propagate(first: np.ndarray, second: np.ndarray, inputs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Las activaciones centradas y f. Como σ(t) = (1 + tanh(t/2)) / 2, basta una pasada por el arreglo grande."""
-    centered = (first / 2).reshape(-1, len(inputs)) @ inputs
-    centered = np.tanh(centered, out=centered).reshape(*first.shape[:2], -1)
-    half = second[..., :-1] / 2
-    f = half @ centered
-    f += half.sum(axis=2, keepdims=True) + second[..., -1:]
-    return centered, f
+class _HiddenLayer:
+    """Las activaciones hₙⱼ = σ(tₙⱼ) de muchas redes, de forma (redes, ocultas, filas).
+
+    Es el único arreglo grande, y el tiempo se va en recorrerlo. Por eso se guarda g = 2h − 1 = tanh(t/2), que sale de
+    una sola pasada, y las constantes de h = (1 + g) / 2 se aplican a los arreglos pequeños.
+    """
+
+    def __init__(self, first: np.ndarray, inputs: np.ndarray) -> None:
+        half_t = (first / 2).reshape(-1, len(inputs)) @ inputs
+        self.g = np.tanh(half_t, out=half_t).reshape(*first.shape[:2], -1)
+        self.inputs = inputs
+
+    def values(self) -> np.ndarray:
+        """h."""
+        return (1 + self.g) / 2
+
+    def output(self, second: np.ndarray) -> np.ndarray:
+        """fₙ = w₀ + Σⱼ wⱼ hₙⱼ."""
+        half_w, w0 = second[..., :-1] / 2, second[..., -1:]
+        f = half_w @ self.g
+        f += half_w.sum(axis=2, keepdims=True) + w0
+        return f
+
+    def sum_times(self, e: np.ndarray, total: np.ndarray) -> np.ndarray:
+        """Σₙ eₙ hₙⱼ, donde ``total`` es Σₙ eₙ."""
+        return (e @ self.g.swapaxes(1, 2) + total) / 2
+
+    def backward(self, d_h: np.ndarray) -> np.ndarray:
+        """Σₙ d_hₙⱼ hₙⱼ (1 − hₙⱼ) xₙ, con h (1 − h) = (1 − g²) / 4. Escribe sobre g, así que es el último paso."""
+        delta = np.subtract(1, np.square(self.g, out=self.g), out=self.g)
+        delta *= d_h
+        sums = delta.reshape(-1, delta.shape[2]) @ self.inputs.T
+        return sums.reshape(*delta.shape[:2], -1) / 4

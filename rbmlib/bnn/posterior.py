@@ -1,6 +1,5 @@
 """La distribución a posteriori: una red, una distribución a priori, una verosimilitud y unos datos (capítulo 8)."""
 
-from collections.abc import Callable
 from copy import copy
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -10,6 +9,8 @@ import numpy as np
 from rbmlib.bnn.likelihoods import Bernoulli, Likelihood, Softmax
 from rbmlib.bnn.network import Network, with_ones
 from rbmlib.bnn.prior import NormalPrior
+from rbmlib.markov import Field
+from rbmlib.numerics import blocks
 
 CACHE_BYTES = 2**19  # las activaciones que se calculan de una vez: con más, se salen de la caché del procesador
 
@@ -91,10 +92,10 @@ class Posterior:
     def _derivative(self, f: np.ndarray) -> np.ndarray:
         return self.likelihood.derivative(f, self._targets)
 
-    def _in_groups(self, function: Callable[[np.ndarray], np.ndarray], theta: np.ndarray) -> np.ndarray:
-        if len(theta) <= (size := self._group_size):
+    def _in_groups(self, function: Field, theta: np.ndarray) -> np.ndarray:
+        if len(theta) <= self._group_size:
             return function(theta)
-        return np.concatenate([function(theta[start : start + size]) for start in range(0, len(theta), size)])
+        return np.concatenate([function(theta[some]) for some in blocks(len(theta), self._group_size)])
 
     @cached_property
     def _group_size(self) -> int:

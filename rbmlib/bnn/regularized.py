@@ -8,8 +8,6 @@ from collections.abc import Sequence
 from itertools import cycle
 
 import numpy as np
-from scipy.optimize import least_squares
-from sklearn.exceptions import ConvergenceWarning
 
 MAX_ROUNDS = 500
 TOLERANCE = 1e-4
@@ -45,6 +43,8 @@ def nguyen_widrow(n_inputs: int, n_hidden: int, rng: np.random.Generator) -> np.
 
 def minimize_penalized(theta: np.ndarray, X: np.ndarray, y: np.ndarray, alpha: float, beta: float) -> np.ndarray:
     """Minimiza β Σe² + α Σθ² con Levenberg–Marquardt, desde ``theta``."""
+    from scipy.optimize import least_squares
+
     root = np.sqrt(alpha / beta)
     return least_squares(
         lambda t: np.concatenate([tanh_network(t, X) - y, root * t]),
@@ -89,11 +89,13 @@ def fixed_point(
     theta: np.ndarray, X: np.ndarray, y: np.ndarray, probes: np.ndarray | None = None, alpha: float = FIRST_ALPHAS[0]
 ) -> tuple[np.ndarray, Rounds]:
     """Alterna el ajuste de θ con el de α y β hasta que nada cambia, o 500 rondas. Da θ y (γ, α, β) de cada una."""
-    beta, rounds = 1.0, []
+    beta = 1.0
+    rounds = []
     for _ in range(MAX_ROUNDS):
         theta = minimize_penalized(theta, X, y, alpha, beta)
         gamma = float(np.clip(effective_parameters(jacobian(theta, X), alpha, beta, probes), TINY, len(y) - 0.5))
-        previous, (alpha, beta) = (alpha, beta), reestimate(gamma, theta, tanh_network(theta, X) - y)
+        previous = alpha, beta
+        alpha, beta = reestimate(gamma, theta, tanh_network(theta, X) - y)
         rounds.append((gamma, alpha, beta))
         if np.allclose((alpha, beta), previous, rtol=TOLERANCE, atol=0) or theta @ theta < TINY or beta > MAX_BETA:
             break
@@ -104,6 +106,8 @@ def best_fixed_point(
     starts: Sequence[np.ndarray], X: np.ndarray, y: np.ndarray, probes: np.ndarray | None = None
 ) -> tuple[float, np.ndarray, Rounds]:
     """Itera desde cada arranque, alternando el α inicial. Del mejor devuelve la log-evidencia, θ y las rondas."""
+    from sklearn.exceptions import ConvergenceWarning
+
     ends = []
     for start, alpha in zip(starts, cycle(FIRST_ALPHAS)):
         theta, rounds = fixed_point(start, X, y, probes, alpha)

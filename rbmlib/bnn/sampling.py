@@ -1,18 +1,18 @@
 """Muestrear, y alargar la corrida hasta que sus predicciones sean de fiar (capítulo 10)."""
 
 import warnings
+from collections.abc import Iterator
 
 import emcee
 import numpy as np
-from sklearn.exceptions import ConvergenceWarning
 
 from rbmlib.bnn.chains import Chains
 from rbmlib.bnn.diagnostics import MAX_ERROR, MAX_RHAT, MIN_ESS, Diagnostics, monte_carlo_error, worst_rhat_and_ess
-from rbmlib.bnn.hmc import Field, HamiltonianMove
+from rbmlib.bnn.hmc import HamiltonianMove
 from rbmlib.bnn.likelihoods import Gaussian
 from rbmlib.bnn.posterior import Posterior
 from rbmlib.bnn.warmup import Warm, warm_up
-from rbmlib.markov import Report
+from rbmlib.markov import Field, Report
 
 MOVES = ("hmc", "stretch", "de")
 HMC_WALKERS = 16
@@ -62,42 +62,55 @@ def sample_posterior(
     n_walkers, budget = plan(posterior, move_name, n_walkers, n_steps)
     if move_name == "hmc":
         warm = warm or warm_up(posterior, n_walkers, rng, report)
-        move, chains = warm.move, Chains(posterior.log_density, warm.move, warm.walkers, rng)
+        chains = Chains(posterior.log_density, warm.move, warm.walkers, rng)
     else:
         move = make_move(move_name, posterior.gradient, 1.0)
         chains = Chains(posterior.log_density, move, posterior.sample_prior(n_walkers, rng), rng)
         chains.advance(budget, warmup=True, report=report)
     watched = posterior.on_rows(rng.permutation(len(posterior.X))[:WATCHED_ROWS])
 
-    length = restarts = move.divergences = move.n_gradients = 0
-    while True:
+    for length in _doublings(chains, budget, report):
+        if n_steps is None or length == budget:
+            diagnostics = _diagnose(chains, watched)
+            tried_enough = chains.move.n_gradients >= FAIR_TRY or length == STEP_BUDGET
+            if diagnostics.converged or (tried_enough and diagnostics.precise):
+                return chains.draws, diagnostics
+    _complain(chains.draws, diagnostics, fatal=n_steps is None)
+    return chains.draws, diagnostics
+
+
+def _doublings(chains: Chains, budget: int, report: Report | None) -> Iterator[int]:
+    """Duplica la corrida hasta ``budget`` pasos, y entrega cada vez su longitud."""
+    move = chains.move
+    length = move.divergences = move.n_gradients = 0
+    restarts_left = MAX_RESTARTS
+    while length < budget:
         more = min(length or FIRST_RUN, budget - length)
         chains.advance(more, report=report)
         length += more
-        if move.divergences > RARE_DIVERGENCES * length * n_walkers and restarts < MAX_RESTARTS:
-            chains.sampler.reset()
+        diverging = move.divergences > RARE_DIVERGENCES * length * chains.sampler.nwalkers
+        if diverging and restarts_left:
+            restarts_left -= 1
             move.step_size *= 0.7
-            length, restarts, move.divergences, move.n_gradients = 0, restarts + 1, 0, 0
-        elif n_steps is None or length == budget:
-            diagnostics = _diagnose(chains, watched, move.divergences)
-            tried = move.n_gradients >= FAIR_TRY or length == STEP_BUDGET
-            if diagnostics.converged or (tried and diagnostics.precise):
-                return chains.draws, diagnostics
-            if length == budget:
-                _complain(chains.draws, diagnostics, fatal=n_steps is None)
-                return chains.draws, diagnostics
+            chains.sampler.reset()
+            length = move.divergences = move.n_gradients = 0
+        else:
+            yield length
 
 
 def plan(posterior: Posterior, move_name: str, n_walkers: int | None, n_steps: int | None) -> tuple[int, int]:
     """El número de caminantes y el máximo de pasos, o un error si la corrida es imposible."""
-    hmc, n_weights = move_name == "hmc", posterior.network.n_weights
-    if not hmc and n_steps is None:
+    n_weights = posterior.network.n_weights
+    if move_name == "hmc":
+        costly = len(posterior.X) * posterior.network.n_hidden >= LARGE_PROBLEM
+        # En una regresión cada caminante suele quedarse en su moda, y el error solo baja con más caminantes.
+        regression = isinstance(posterior.likelihood, Gaussian)
+        n_walkers = n_walkers or (HMC_WALKERS // 2 if costly and not regression else HMC_WALKERS)
+    elif n_steps is None:
         raise ValueError(f"move={move_name!r} necesita un n_steps explícito, por ejemplo 5000.")
-    # En una regresión cada caminante suele quedarse en su moda, y el error solo baja con más caminantes.
-    large = len(posterior.X) * posterior.network.n_hidden >= LARGE_PROBLEM
-    large &= not isinstance(posterior.likelihood, Gaussian)
-    n_walkers = n_walkers or (HMC_WALKERS // (1 + large) if hmc else 2 * n_weights + 2)
-    if not hmc and n_walkers < 2 * n_weights:
+    elif n_walkers is None:
+        n_walkers = 2 * n_weights + 2
+    elif n_walkers < 2 * n_weights:
         raise ValueError(f"Con move={move_name!r} y {n_weights} pesos, n_walkers debe ser al menos {2 * n_weights}.")
     affordable = MAX_STORED_BYTES // (8 * n_walkers * (n_weights + WATCHED_ROWS))
     if affordable < (n_steps or FIRST_RUN):
@@ -108,10 +121,11 @@ def plan(posterior: Posterior, move_name: str, n_walkers: int | None, n_steps: i
     return n_walkers, n_steps or min(STEP_BUDGET, affordable)
 
 
-def _diagnose(chains: Chains, watched: Posterior, divergences: int) -> Diagnostics:
+def _diagnose(chains: Chains, watched: Posterior) -> Diagnostics:
     """Juzga las predicciones de unas filas, y no los pesos, que tienen modas simétricas."""
     n_steps, n_walkers, n_weights = chains.draws.shape
-    acceptance, theta = float(chains.sampler.acceptance_fraction.mean()), chains.draws.reshape(-1, n_weights)
+    theta = chains.draws.reshape(-1, n_weights)
+    acceptance = float(chains.sampler.acceptance_fraction.mean())
     if acceptance == 0 and n_steps >= MIN_STEPS_TO_JUDGE:
         raise FloatingPointError(
             "El muestreo divergió: no se aceptó ningún paso. Reduce prior_scale o usa standardize=True."
@@ -122,21 +136,24 @@ def _diagnose(chains: Chains, watched: Posterior, divergences: int) -> Diagnosti
     else:
         values = watched.row_log_likelihood(theta).reshape(n_steps, n_walkers, -1)
         error = monte_carlo_error(np.exp(values))
-    return Diagnostics(*worst_rhat_and_ess(values), acceptance, divergences, n_steps, error)
+    return Diagnostics(*worst_rhat_and_ess(values), acceptance, chains.move.divergences, n_steps, error)
 
 
 def _complain(draws: np.ndarray, diagnostics: Diagnostics, fatal: bool) -> None:
+    from sklearn.exceptions import ConvergenceWarning
+
     summary = (
         f"El muestreo no convergió ({diagnostics}). Se exige R-hat <= {MAX_RHAT} y ESS >= {MIN_ESS} o, en una corrida "
         f"larga, un error de Monte Carlo de {MAX_ERROR} o menos."
     )
     if not fatal:
         advice = "Aumenta n_steps, o usa move='hmc' con n_steps=None."
-        warnings.warn(f"{summary} {advice}", ConvergenceWarning, stacklevel=6)
+        warnings.warn(f"{summary} {advice}", ConvergenceWarning, stacklevel=5)
         return
     error = ConvergenceError(
         f"{summary} Usa prior_scale='auto' o un número menor, standardize=True, otro n_hidden o más n_walkers. "
         "Las muestras están en el atributo draws de este error."
     )
-    error.draws, error.diagnostics = draws, diagnostics
+    error.draws = draws
+    error.diagnostics = diagnostics
     raise error

@@ -1,14 +1,16 @@
 """La duda de una predicción: su entropía, repartida en dos fuentes, y sus cuantiles (capítulos 11 y 12)."""
 
 import numpy as np
-from scipy.special import entr, ndtr, ndtri
+
+from rbmlib.numerics import normal_cdf, normal_quantile
 
 MAX_ITERATIONS = 100
 
 
 def entropy(probabilities: np.ndarray) -> np.ndarray:
     """−Σ p log p sobre el último eje, en nats."""
-    return entr(probabilities).sum(axis=-1)
+    p = np.asarray(probabilities)
+    return 0.0 - (p * np.log(np.where(p == 0, 1, p))).sum(axis=-1)  # 0 log 0 = 0
 
 
 def split_entropy(samples: np.ndarray) -> np.ndarray:
@@ -34,14 +36,15 @@ def mixture_quantile(means: np.ndarray, noise: float, probability: float) -> np.
     ``means`` es (muestras, filas). Resuelve F(q) = ``probability`` con el método de Newton, y biseca si un paso se
     sale del intervalo seguro.
     """
-    means, z = means / noise, ndtri(probability)
+    means = means / noise
+    z = normal_quantile(probability)
     low, high = means.min(axis=0) + z, means.max(axis=0) + z
     q = (means.mean(axis=0) + z * np.sqrt(means.var(axis=0) + 1)).clip(low, high)
     pending = np.arange(len(q))
     for _ in range(MAX_ITERATIONS):
         at = q[pending]
         distance = at - means[:, pending]
-        excess = ndtr(distance).mean(axis=0) - probability
+        excess = normal_cdf(distance).mean(axis=0) - probability
         slope = np.exp(-0.5 * distance**2).mean(axis=0) / np.sqrt(2 * np.pi)
         low, high = np.where(excess < 0, at, low), np.where(excess > 0, at, high)
         newton = at - excess / np.maximum(slope, 1e-100)

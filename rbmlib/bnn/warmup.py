@@ -25,8 +25,10 @@ class ScaleAscent:
     """Sube por el gradiente de la evidencia. Cada factor se divide por el tamaño reciente de su gradiente."""
 
     def __init__(self, model: ScaleModel) -> None:
-        self.model, self.log_factors = model, np.zeros(model.n_factors)
-        self._square, self._n_steps = np.zeros(model.n_factors), 0
+        self.model = model
+        self.log_factors = np.zeros(model.n_factors)
+        self._square = np.zeros(model.n_factors)
+        self._n_steps = 0
 
     @property
     def n_fitted(self) -> float:
@@ -75,14 +77,16 @@ def warm_up(
     """
     ascent = scale_model and ScaleAscent(scale_model)
     n_learning = NOISE_STEPS if learn_noise else SCALE_STEPS if ascent else MASS_STEPS
-    network, theta = posterior.network, posterior.sample_prior(n_walkers, rng)
-    move, gradients = HamiltonianMove(posterior.astype(np.float32).gradient), []
+    theta = posterior.sample_prior(n_walkers, rng)
+    move = HamiltonianMove(posterior.astype(np.float32).gradient)
+    gradients = []
     chains = Chains(lambda theta: posterior.log_density(theta), move, theta, rng)  # la posterior de cada momento
     for step in range(n_learning + SETTLING_STEPS):
         if step <= n_learning:
             gradients.append(move.gradient(theta))
             if step % MASS_PERIOD == 0:
-                move.mass, gradients = LayerMass.of(network, posterior.prior.scale, np.vstack(gradients)), []
+                move.mass = LayerMass.of(posterior.network, posterior.prior.scale, np.vstack(gradients))
+                gradients.clear()
                 move.n_tunings = min(move.n_tunings, 3)  # con otra masa, el paso debe poder cambiar deprisa
         chains.advance(1, warmup=True)
         theta = chains.state.coords
@@ -92,7 +96,8 @@ def warm_up(
             if learn_noise:
                 noise = residual_noise(posterior, theta, ascent.n_fitted if ascent else 0)
                 posterior = replace(posterior, likelihood=Gaussian(noise))
-            move.gradient, chains.state.log_prob = posterior.astype(np.float32).gradient, None
+            move.gradient = posterior.astype(np.float32).gradient
+            chains.state.log_prob = None  # emcee lo calcula de nuevo
         if report:
             report("Calentando", step + 1, n_learning + SETTLING_STEPS)
     return Warm(posterior, move, theta)

@@ -1,4 +1,4 @@
-"""Los datos del libro y la lectura de los tuyos. Nada se descarga."""
+"""Los datos del libro. Nada se descarga, y pandas y scikit-learn solo se cargan al pedir unos que los necesiten."""
 
 from rbmlib.datasets.credit import default_probability, load_credit, simulate_mortgages
 from rbmlib.datasets.errors import TableError

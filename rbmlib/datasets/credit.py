@@ -1,33 +1,39 @@
 """Dos tablas de crédito: una real y una simulada."""
 
-from importlib.resources import files
+from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
-import pandas as pd
 
 from rbmlib.arguments import check_count, make_generator
 from rbmlib.numerics import sigmoid
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 MONTHLY_RATE = 0.01
 EDUCATION = ["secundaria", "técnica", "universitaria", "posgrado"]
 CITIES = ["Bogotá", "Medellín", "Cali", "Barranquilla"]
 
 
-def load_credit() -> pd.DataFrame:
+def load_credit() -> "pd.DataFrame":
     """4454 solicitudes de préstamo reales, con sus valores faltantes y la etiqueta ``impago``.
 
     Es ``credit_data``, del paquete de R modeldata (licencia MIT). Los datos proceden de Lluís A. Belanche
     Muñoz, a través de Gaston Sanchez.
     """
-    with files("rbmlib.datasets").joinpath("credito.csv").open("rb") as file:
-        return pd.read_csv(file)
+    import pandas as pd
+
+    return pd.read_csv(Path(__file__).with_name("credito.csv"))
 
 
-def simulate_mortgages(n_rows: int = 10_000, random_state: int | None = 0) -> pd.DataFrame:
+def simulate_mortgages(n_rows: int = 10_000, random_state: int | None = 0) -> "pd.DataFrame":
     """Hipotecas simuladas, con importes en pesos. No describen a nadie ni a ningún mercado.
 
     ``impago`` se sortea con la probabilidad que da ``default_probability``.
     """
+    import pandas as pd
+
     check_count("n_rows", n_rows)
     rng = make_generator(random_state)
     age = 22 + 48 * rng.beta(2, 3.5, n_rows)
@@ -64,7 +70,7 @@ def simulate_mortgages(n_rows: int = 10_000, random_state: int | None = 0) -> pd
     return table.assign(impago=(rng.random(n_rows) < default_probability(table)).astype(int))
 
 
-def default_probability(mortgages: pd.DataFrame) -> np.ndarray:
+def default_probability(mortgages: "pd.DataFrame") -> np.ndarray:
     """La probabilidad verdadera de impago de cada hipoteca simulada."""
     logit = (
         -2.6

@@ -1,9 +1,8 @@
 """Imágenes binarias, con una imagen aplanada en cada fila."""
 
-from importlib.resources import files
+from pathlib import Path
 
 import numpy as np
-from sklearn.datasets import load_digits
 
 from rbmlib.arguments import check_count
 from rbmlib.boltzmann import binary_states
@@ -29,6 +28,8 @@ def binary_digits() -> tuple[np.ndarray, np.ndarray]:
 
     Devuelve las primeras 1200 imágenes, para entrenar, y las 597 restantes, de prueba: (imágenes, 64), sin etiquetas.
     """
+    from sklearn.datasets import load_digits
+
     images = (load_digits().data >= 8).astype(float)
     return images[:1200], images[1200:]
 
@@ -43,6 +44,6 @@ def load_mnist() -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
     >>> X_train.shape, X_test.shape
     ((4000, 784), (1000, 784))
     """
-    with files("rbmlib.datasets").joinpath("mnist.npz").open("rb") as file, np.load(file) as packed:
+    with np.load(Path(__file__).with_name("mnist.npz")) as packed:
         X_train, X_test = (np.unpackbits(packed[name], axis=1).astype(float) for name in ("X_train", "X_test"))
         return X_train, packed["y_train"].astype(int), X_test, packed["y_test"].astype(int)

@@ -1,7 +1,7 @@
 """Respuestas calculadas sin rbmlib, con las que el libro y las pruebas comparan las suyas."""
 
 import json
-from importlib.resources import files
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -21,7 +21,7 @@ def load_reference(name: str) -> dict[str, Any]:
     ``X_test``; los de NUTS, también su desviación típica ``p_sd``. Sus entradas se usan con ``standardize=False``.
     """
     check_choice("name", name, NAMES)
-    text = (files("rbmlib.datasets") / "references" / f"{name}.json").read_text(encoding="utf-8")
+    text = (Path(__file__).parent / "references" / f"{name}.json").read_text(encoding="utf-8")
     return json.loads(text, object_hook=_with_arrays)
 
 

@@ -1,11 +1,14 @@
 """Dos regresiones: una curva simulada y una tabla real."""
 
-from importlib.resources import files
+from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
-import pandas as pd
 
 from rbmlib.arguments import check_count, make_generator
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 GAP_NOISE = 0.15
 
@@ -26,10 +29,11 @@ def simulate_gap(n_rows: int = 40, random_state: int | None = 0) -> tuple[np.nda
     return x[:, None], rng.normal(gap_curve(x), GAP_NOISE)
 
 
-def load_concrete() -> pd.DataFrame:
+def load_concrete() -> "pd.DataFrame":
     """1030 probetas de hormigón: sus ingredientes en kg/m³, su ``edad`` en días y su ``resistencia`` en MPa.
 
     Son los datos de I-Cheng Yeh, tal como los trae ``concrete``, del paquete de R modeldata.
     """
-    with files("rbmlib.datasets").joinpath("hormigon.csv").open("rb") as file:
-        return pd.read_csv(file)
+    import pandas as pd
+
+    return pd.read_csv(Path(__file__).with_name("hormigon.csv"))

@@ -14,6 +14,7 @@ from sklearn.ensemble import HistGradientBoostingClassifier
 from sklearn.model_selection import StratifiedKFold, cross_val_score
 
 from rbmlib.arguments import check_count, make_generator
+from rbmlib.errors import DataError
 from rbmlib.markov import total_variation
 from rbmlib.tables.rules import breaks, find_rules
 from rbmlib.tables.schema import Schema
@@ -71,11 +72,12 @@ def fidelity(synthetic: Any, real: Any, train: Any = None) -> Fidelity | FullFid
     names = [set(map(str, table.columns)) for table in tables]
     if unmatched := sorted(set.union(*names) - set.intersection(*names)):
         which = "solo están en una de las dos tablas" if train is None else "no están en las tres tablas"
-        raise ValueError(f"Hay columnas que {which}: {', '.join(unmatched)}.")
+        raise DataError(f"Hay columnas que {which}: {', '.join(unmatched)}.")
     if min(sizes := [len(table) for table in tables[:2]]) < MIN_ROWS:
-        raise ValueError(f"Cada tabla necesita al menos {MIN_ROWS} filas; tienen {sizes[0]} y {sizes[1]}.")
+        raise DataError(f"Cada tabla necesita al menos {MIN_ROWS} filas; tienen {sizes[0]} y {sizes[1]}.")
     schema = Schema.of(tables[1])
-    numeric, aligned = np.array([column.numeric for column in schema.columns]), list(map(schema.align, tables))
+    numeric = np.array([column.numeric for column in schema.columns])
+    aligned = list(map(schema.align, tables))
     fake, true = _stacked(schema, aligned[:2])
     distances = [_distance(x, y, number) for x, y, number in zip(fake.T, true.T, numeric, strict=True)]
     gaps = np.abs(_rank_correlations(fake[:, numeric]) - _rank_correlations(true[:, numeric]))
@@ -95,7 +97,8 @@ def gaussian_copula(train: Any, n_rows: int, random_state: int | None = 0) -> pd
     antes que cualquier valor.
     """
     check_count("n_rows", n_rows)
-    table, rng = as_table(train), make_generator(random_state)
+    table = as_table(train)
+    rng = make_generator(random_state)
     values = np.column_stack([_as_numbers(cells) for _, cells in table.items()])
     ranks = pd.DataFrame(values).rank(na_option="top").to_numpy()
     correlation = pd.DataFrame(ndtri(ranks / (len(table) + 1))).corr().fillna(0).to_numpy()
@@ -158,7 +161,8 @@ def _rank_correlations(values: np.ndarray) -> np.ndarray:
 
 
 def _detection(fake: np.ndarray, true: np.ndarray) -> float:
-    X, y = np.vstack([fake, true]), np.repeat([0, 1], [len(fake), len(true)])
+    X = np.vstack([fake, true])
+    y = np.repeat([0, 1], [len(fake), len(true)])
     missing = np.isnan(X)
     scarce = (~missing).sum(axis=0) < MIN_ROWS  # los árboles no admiten una columna vacía en una partición
     X[:, scarce] = missing[:, scarce]

@@ -1,21 +1,23 @@
 """La red con regularización bayesiana como regresor de scikit-learn."""
 
+from dataclasses import KW_ONLY, dataclass
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import RegressorMixin
 
+from rbmlib.arguments import check_count, make_generator
 from rbmlib.bnn import regularized
-from rbmlib.models import storage, validation
-from rbmlib.models.networks import inputs_from_json, inputs_to_json, learn_inputs, read_inputs, read_target
-from rbmlib.tables.kinds import FEW_ROWS
-from rbmlib.tables.preparation import Preparation
+from rbmlib.models.networks import TableNetwork, read_target
+from rbmlib.models.storage import Contents
+from rbmlib.pooling import extremes
 
 RESULTS = ("gamma_", "alpha_", "beta_", "log_evidence_")
 
 
-class BayesianRegularizedNetwork(RegressorMixin, validation.TableEstimator):
+@dataclass(eq=False, repr=False)
+class BayesianRegularizedNetwork(RegressorMixin, TableNetwork):
     """Una red de regresión que elige su propia penalización. Da un vector de pesos, no una posterior.
 
     Minimiza β Σe² + α Σθ², donde e son los residuos (capítulo 13). Recibe X como ``BayesianNeuralNetwork``. Después
@@ -56,25 +58,21 @@ class BayesianRegularizedNetwork(RegressorMixin, validation.TableEstimator):
     """
 
     KIND = "BayesianRegularizedNetwork"
-    preparation_: Preparation
 
-    def __init__(
-        self, n_hidden: int = 2, *, n_starts: int = 9, trace_probes: int | None = None, random_state: int | None = None
-    ) -> None:
-        self.n_hidden = n_hidden
-        self.n_starts = n_starts
-        self.trace_probes = trace_probes
-        self.random_state = random_state
+    n_hidden: int = 2
+    _: KW_ONLY
+    n_starts: int = 9
+    trace_probes: int | None = None
+    random_state: int | None = None
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Ajusta los pesos, α y β, dados X (filas, columnas) e y (filas,). Si falla, el modelo queda como estaba."""
-        validation.check_count("n_hidden", self.n_hidden)
-        validation.check_count("n_starts", self.n_starts)
-        if self.trace_probes is not None:
-            validation.check_count("trace_probes", self.trace_probes)
-        with validation.fitted_copy(self) as fresh:
-            inputs, target = learn_inputs(fresh, X, y, compress=True)
-            fresh._fit(inputs, read_target(target), validation.make_generator(self.random_state))
+        check_count("n_hidden", self.n_hidden)
+        check_count("n_starts", self.n_starts)
+        check_count("trace_probes", self.trace_probes, optional=True)
+        with self._fitting() as fresh:
+            inputs, target = fresh._learn_inputs(X, y, standardize=True, compress=True)
+            fresh._fit(inputs, read_target(target), make_generator(self.random_state))
         return self
 
     def predict(self, X: ArrayLike, return_std: bool = False) -> Any:
@@ -82,7 +80,8 @@ class BayesianRegularizedNetwork(RegressorMixin, validation.TableEstimator):
 
         Con ``return_std``, también la desviación típica de una y nueva: suma el ruido y la duda en los pesos.
         """
-        rows, means, variances = read_inputs(self, X), [], []
+        rows = self._rows(X)
+        means, variances = [], []
         for example in self.preparation_.examples[: None if rows.unknown.any() else 1]:
             inputs = _to_unit(np.where(rows.unknown, example, rows.inputs), self._x_range)
             means.append(regularized.tanh_network(self.weights_, inputs))
@@ -94,37 +93,26 @@ class BayesianRegularizedNetwork(RegressorMixin, validation.TableEstimator):
             return mean
         return mean, radius * np.sqrt(1 / (2 * self.beta_) + np.mean(variances, axis=0) + np.var(means, axis=0))
 
-    def save_model(self, filepath: storage.Source) -> None:
-        """Guarda el modelo entero, sin las filas de entrenamiento, en una ruta o un archivo abierto."""
-        validation.check_fitted(self, "weights_")
-        header = {
-            "settings": self.get_params(),
-            **inputs_to_json(self),
-            "results": {name: getattr(self, name) for name in RESULTS},
-        }
-        arrays = {"weights": self.weights_, "root": self._root, "x_range": self._x_range, "y_range": self._y_range}
-        storage.save(filepath, self.KIND, header, arrays)
+    def _write(self, file: Contents) -> None:
+        super()._write(file)
+        file.header["results"] = {name: getattr(self, name) for name in RESULTS}
+        file.arrays.update(weights=self.weights_, root=self._root, x_range=self._x_range, y_range=self._y_range)
 
-    @classmethod
-    def load_model(cls, filepath: storage.Source) -> Self:
-        """El modelo que guardó ``save_model``. Acepta una ruta o un archivo binario abierto."""
-
-        def build(header: dict[str, Any], arrays: dict[str, np.ndarray]) -> Any:
-            model = cls(**header["settings"])
-            inputs_from_json(model, header)
-            n_inputs = len(model.preparation_.columns)
-            for name in RESULTS:
-                setattr(model, name, float(header["results"][name]))
-            # Cada reshape delata un archivo dañado.
-            model.weights_ = arrays["weights"].reshape(-1, n_inputs + 2).ravel()
-            model._root = arrays["root"].reshape(len(model.weights_), len(model.weights_))
-            model._x_range, model._y_range = arrays["x_range"].reshape(2, n_inputs), arrays["y_range"].reshape(2)
-            return model
-
-        return storage.load(filepath, cls.KIND, build)
+    def _read(self, file: Contents) -> None:
+        super()._read(file)
+        header, arrays = file
+        for name in RESULTS:
+            setattr(self, name, float(header["results"][name]))
+        n_inputs = len(self.preparation_.columns)
+        # Cada reshape delata un archivo dañado.
+        self.weights_ = arrays["weights"].reshape(-1, n_inputs + 2).ravel()
+        self._root = arrays["root"].reshape(len(self.weights_), len(self.weights_))
+        self._x_range = arrays["x_range"].reshape(2, n_inputs)
+        self._y_range = arrays["y_range"].reshape(2)
 
     def _fit(self, X: np.ndarray, y: np.ndarray, rng: np.random.Generator) -> None:
-        self._x_range, self._y_range = np.column_stack([_range(column) for column in X.T]), _range(y)
+        self._x_range = np.column_stack([_range(column) for column in X.T])
+        self._y_range = _range(y)
         inputs, target = _to_unit(X, self._x_range), _to_unit(y, self._y_range)
         starts = [regularized.nguyen_widrow(X.shape[1], self.n_hidden, rng) for _ in range(self.n_starts)]
         # Las mismas sondas en todas las rondas: con otras cada vez no habría punto fijo.
@@ -140,10 +128,7 @@ def _range(values: np.ndarray) -> np.ndarray:
     if not np.ptp(values):
         return np.array([values[0], 1.0])
     mean, step = values.mean(), values.std() / 10
-    low, high = (
-        end if np.sum(values == end) >= FEW_ROWS else mean + step * np.round((end - mean) / step)
-        for end in (values.min(), values.max())
-    )
+    low, high = extremes(values, lambda end, _: mean + step * np.round((end - mean) / step))
     return np.array([high + low, high - low]) / 2
 
 

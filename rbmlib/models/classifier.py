@@ -1,20 +1,22 @@
 """La red neuronal bayesiana como clasificador de scikit-learn."""
 
-from typing import Any
-
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 from sklearn.base import ClassifierMixin
 
+from rbmlib.arguments import make_generator
 from rbmlib.bnn.network import Network
 from rbmlib.bnn.posterior import Posterior
 from rbmlib.bnn.uncertainty import sample_quantiles, split_entropy
-from rbmlib.models import validation
-from rbmlib.models.networks import check_rows, tails
-from rbmlib.models.sampled import SampledNetwork
-from rbmlib.tables.kinds import FEW_ROWS, FEW_VALUES
-from rbmlib.tables.values import is_number
+from rbmlib.errors import DataError
+from rbmlib.models.networks import row_index
+from rbmlib.models.sampled import SampledNetwork, check_rows, tails
+from rbmlib.models.storage import Contents
+from rbmlib.pooling import FEW_ROWS
+from rbmlib.tables.kinds import FEW_VALUES
+from rbmlib.tables.validation import spanish_errors
+from rbmlib.tables.values import is_number, level_codes
 
 
 class BayesianNeuralNetwork(ClassifierMixin, SampledNetwork):
@@ -81,8 +83,7 @@ class BayesianNeuralNetwork(ClassifierMixin, SampledNetwork):
 
     def predict_proba_samples(self, X: ArrayLike) -> np.ndarray:
         """Las probabilidades según cada muestra de los pesos: forma (muestras, filas, clases)."""
-        validation.check_fitted(self, "draws_")
-        return np.concatenate(list(self._blocks(X, Network.probabilities, len(self.classes_))), axis=1)
+        return np.concatenate(list(self._blocks(X, Network.probabilities, keep_all=True)), axis=1)
 
     def predict_proba_interval(self, X: ArrayLike, level: float = 0.9) -> tuple[np.ndarray, np.ndarray]:
         """El intervalo de credibilidad central de cada probabilidad: (bajo, alto), los dos (filas, clases)."""
@@ -99,36 +100,38 @@ class BayesianNeuralNetwork(ClassifierMixin, SampledNetwork):
     def uncertainty(self, X: ArrayLike) -> pd.DataFrame:
         """Un DataFrame con la entropía de cada fila, en nats: ``total`` = ``aleatoria`` + ``epistemica`` (11.4)."""
         parts = np.concatenate([split_entropy(block) for block in self._blocks(X, Network.probabilities)])
-        index = X.index if isinstance(X, pd.DataFrame) else None
-        return pd.DataFrame(parts, index, ["total", "aleatoria", "epistemica"])
+        return pd.DataFrame(parts, row_index(X), ["total", "aleatoria", "epistemica"])
 
     def _pose(self, inputs: np.ndarray, y: np.ndarray, categorical: bool) -> Posterior:
-        with validation.spanish_errors():
+        with spanish_errors():
             self.classes_, codes, counts = np.unique(y, return_inverse=True, return_counts=True)
         _check_classes(self.classes_, counts, categorical)
         return Posterior(Network(inputs.shape[1], self.n_hidden, len(self.classes_)), inputs, codes)
 
     def _pointwise(self, X: ArrayLike, y: ArrayLike) -> tuple:
-        p, labels = self.predict_proba_samples(X), np.asarray(y, dtype=object).ravel()
+        p = self.predict_proba_samples(X)
+        labels = np.asarray(y, dtype=object).ravel()
         check_rows(p.shape[1], len(labels))
-        codes = pd.Index(self.classes_.tolist(), dtype=object).get_indexer(labels)
+        codes = level_codes(labels, self.classes_.tolist())
         if (codes < 0).any():
             raise ValueError(f"y trae la clase «{labels[codes < 0][0]}», que no estaba en fit.")
-        chance = validation.make_generator(self.random_state).random((*p.shape[:2], 1))
+        chance = make_generator(self.random_state).random((*p.shape[:2], 1))
         replicas = (p[..., :-1].cumsum(axis=2) < chance).sum(axis=2)
         return codes, ("p", p), replicas, np.log(p[:, np.arange(len(codes)), codes].clip(min=1e-300))
 
-    def _target_to_json(self) -> dict[str, Any]:
-        return {"classes": self.classes_.tolist(), "class_dtype": self.classes_.dtype.str}
+    def _write(self, file: Contents) -> None:
+        super()._write(file)
+        file.header.update(classes=self.classes_.tolist(), class_dtype=self.classes_.dtype.str)
 
-    def _target_from_json(self, header: dict[str, Any]) -> None:
-        self.classes_ = np.array(header["classes"], header["class_dtype"]).reshape(self.network_.n_classes)
+    def _read(self, file: Contents) -> None:
+        super()._read(file)
+        self.classes_ = np.array(file.header["classes"], file.header["class_dtype"]).reshape(self.network_.n_classes)
 
 
 def _check_classes(classes: np.ndarray, counts: np.ndarray, categorical: bool) -> None:
     """Muchos números distintos son una cantidad, salvo que estén numerados desde 0 o 1 y se repitan."""
     if len(classes) == 1:
-        raise ValueError("y tiene una sola clase, y hacen falta al menos dos. (y has only 1 class)")
+        raise DataError("La etiqueta tiene una sola clase, y hacen falta al menos dos.", "(y has only 1 class)")
     if len(classes) <= FEW_VALUES:
         return
     quantity = False
@@ -137,8 +140,9 @@ def _check_classes(classes: np.ndarray, counts: np.ndarray, categorical: bool) -
         many_or_rare = len(classes) > 2 * FEW_VALUES or np.median(counts) < FEW_ROWS
         quantity = (classes % 1).any() or (many_or_rare and not numbered)
     if quantity or len(classes) > counts.sum() / 2:
-        raise ValueError(
-            f"y tiene {len(classes)} valores distintos en {counts.sum()} filas: parecen valores continuos o "
-            "identificadores, y no clases. Para predecir una cantidad, usa BayesianNeuralRegressor; si son códigos "
-            "de clase, pásalos a texto. (Unknown label type: continuous)"
+        raise DataError(
+            f"La etiqueta tiene {len(classes)} valores distintos en {counts.sum()} filas: parecen valores continuos o "
+            "identificadores, y no clases.",
+            "Para predecir una cantidad, usa BayesianNeuralRegressor; si son códigos de clase, pásalos a texto. "
+            "(Unknown label type: continuous)",
         )

@@ -1,27 +1,29 @@
 """La RBM lista para usar: une la codificación, el entrenamiento, las medidas y el archivo."""
 
-import inspect
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Mapping
+from copy import copy
+from dataclasses import dataclass
+from math import ceil
 from numbers import Real
-from typing import Any, NamedTuple, Self
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from rbmlib.arguments import check_count, make_generator
 from rbmlib.boltzmann import Estimate
-from rbmlib.models import storage, validation
 from rbmlib.models.history import History
 from rbmlib.models.progress import staged_progress
-from rbmlib.models.rbm_migration import from_format_1
-from rbmlib.models.recipe import Recipe
+from rbmlib.models.recipe import Recipe, tuned_optimizer
+from rbmlib.models.storage import Contents, Source
 from rbmlib.rbm import likelihood
 from rbmlib.rbm.encoding import Encoder
+from rbmlib.rbm.encoding.reconstruction import ReconstructionError, reconstruction_error
 from rbmlib.rbm.encoding.synthesis import Synthesizer
 from rbmlib.rbm.groups import with_groups
 from rbmlib.rbm.model import RBM
 from rbmlib.rbm.samplers import WeightedChains
-from rbmlib.rbm.training import initial_rbm
-from rbmlib.tables.schema import Schema
+from rbmlib.rbm.training import initial_rbm, train
 from rbmlib.tables.values import as_table
 
 QUICK_SUM = 2**20
@@ -31,14 +33,15 @@ METRIC_PERIOD = 10
 INACTIVE = 0.1
 
 
-class ReconstructionError(NamedTuple):
-    """El error del modelo, junto al de responder siempre la media de cada columna."""
+@dataclass(eq=False, repr=False)
+class _Width:
+    """El primer ajuste de la máquina: una ``dataclass`` recoge los campos de sus bases de derecha a izquierda."""
 
-    model: float
-    baseline: float
+    n_visible: int | None = None
 
 
-class RestrictedBoltzmannMachine:
+@dataclass(eq=False, repr=False)
+class RestrictedBoltzmannMachine(Recipe, _Width):
     """Una máquina de Boltzmann restringida para arreglos y tablas (capítulos 3 a 7).
 
     En todos los métodos, X es un arreglo o un DataFrame de forma (filas, columnas), con números, texto y
@@ -97,39 +100,7 @@ class RestrictedBoltzmannMachine:
     ((14, 8), True)
     """
 
-    model_: RBM
-    encoder_: Encoder
-    history_: dict[str, list]
-    validation_rows_: np.ndarray
-    _states: np.ndarray | None  # muestras de p(h), si se entrenó con cadenas con pesos
-    _log_z: Estimate | None
-
-    def __init__(
-        self,
-        n_visible: int | None = None,
-        n_hidden: int = 100,
-        learning_rate: float | None = None,
-        n_epochs: int | None = None,
-        batch_size: int = 64,
-        k_cd: int | None = None,
-        random_state: int | None = None,
-        *,
-        persistent: bool = True,
-        weighted: bool | None = None,
-        optimizer: str = "adam",
-        encoding: str = "auto",
-    ) -> None:
-        self.n_visible = n_visible
-        self.n_hidden = n_hidden
-        self.learning_rate = learning_rate
-        self.n_epochs = n_epochs
-        self.batch_size = batch_size
-        self.k_cd = k_cd
-        self.random_state = random_state
-        self.persistent = persistent
-        self.weighted = weighted
-        self.optimizer = optimizer
-        self.encoding = encoding
+    KIND = "RestrictedBoltzmannMachine"
 
     def fit(
         self,
@@ -145,38 +116,48 @@ class RestrictedBoltzmannMachine:
         de cada época, y ``pseudo_log_likelihood`` y ``free_energy`` de las épocas ``metric_epochs``; las claves
         que empiezan por ``val_`` miden las filas apartadas. ``callback`` la recibe al final de cada época.
         """
-        self._check_settings(validation_split)
-        table, rng = as_table(X), validation.make_generator(self.random_state)
+        self._check_settings()
+        check_count("n_visible", self.n_visible, optional=True)
+        if not isinstance(validation_split, Real) or not 0 <= validation_split < 1:
+            raise ValueError(f"validation_split debe estar en [0, 1); se recibió {validation_split!r}.")
+        table = as_table(X)
         if self.n_visible not in (None, table.shape[1]):
             raise ValueError(f"n_visible es {self.n_visible}, pero X tiene {table.shape[1]} columnas.")
-        n_held = min(int(np.ceil(validation_split * len(table))), len(table) - 1)
+        rng = make_generator(self.random_state)
+        n_held = min(ceil(validation_split * len(table)), len(table) - 1)
         held, training = np.split(rng.permutation(len(table)), [n_held])
         encoder = Encoder.learn(table, training, self.encoding == "minmax", isinstance(X, pd.DataFrame))
-        data, recipe = encoder.encode(table)[training], Recipe.of(self, len(training))
-        period = METRIC_PERIOD if self.n_epochs else max(METRIC_PERIOD, recipe.n_epochs // 10)
-        history = History(encoder, table, training, held, period)
+        data = encoder.encode(table)[training]
+
+        n_batches = ceil(len(data) / self.batch_size)
+        n_epochs = self._epochs(n_batches)
         start = initial_rbm(data, self.n_hidden, rng, encoder.groups)
-        initial = start.astype(np.float32)
-        sampler = recipe.sampler(initial, data, rng)
-        optimizer = (
-            recipe.optimizer(data, encoder.groups, encoder.ordered_units()) if self.optimizer == "adam" else None
+        model = start.astype(np.float32)
+        sampler = self._sampler(model, data, n_epochs * n_batches, rng)
+        optimizer = tuned_optimizer(data, encoder, n_epochs * n_batches) if self.optimizer == "adam" else None
+        epochs = train(
+            model,
+            data,
+            sampler,
+            rng,
+            learning_rate=self._rate(),
+            n_epochs=n_epochs,
+            batch_size=self.batch_size,
+            optimizer=optimizer,
         )
+
+        period = METRIC_PERIOD if self.n_epochs else max(METRIC_PERIOD, n_epochs // 10)
+        history = History(encoder, table, training, held)
         with staged_progress("épocas", verbose) as report:
-            for epoch, model in enumerate(recipe.epochs(initial, data, sampler, rng, optimizer), start=1):
-                history.record(model, epoch, last=epoch == recipe.n_epochs)
-                report("Entrenando", epoch, recipe.n_epochs)
+            for epoch, model in enumerate(epochs, start=1):
+                history.record(model, epoch, full=epoch == n_epochs or epoch % period == 0)
+                report("Entrenando", epoch, n_epochs)
                 if callback:
                     callback(history.values)
         states = sampler.hidden_samples(model, data, rng).astype(bool) if isinstance(sampler, WeightedChains) else None
         self._adopt(model.astype(float), encoder, start.a, states, dict(history.values))
         self.validation_rows_ = np.sort(held)
         return self.history_
-
-    @property
-    def schema_(self) -> Schema:
-        """Las columnas que espera el modelo, en un ``Schema``."""
-        validation.check_fitted(self, "model_")
-        return self.encoder_.schema
 
     @property
     def rules_(self) -> list[tuple[Any, Any]]:
@@ -186,27 +167,21 @@ class RestrictedBoltzmannMachine:
 
     def transform(self, X: Any) -> np.ndarray:
         """p(hⱼ = 1 dado v) para cada fila: forma (filas, ocultas)."""
-        return np.concatenate([self.model_.hidden_probabilities(v) for v in self._units(self._align(X))])
+        table = self.schema_.align(X)
+        return np.concatenate([self.model_.hidden_probabilities(v) for v in self.encoder_.encode_blocks(table)])
 
     def reconstruct(self, X: Any) -> Any:
         """X tras pasar por la capa oculta, sin azar: el valor esperado de cada número y la moda de cada texto."""
-        table = self._align(X)
-        return self.encoder_.estimate(map(self.model_.reconstruct, self._units(table)), table.index)
+        table = self.schema_.align(X)
+        return self.encoder_.estimate(map(self.model_.reconstruct, self.encoder_.encode_blocks(table)), table.index)
 
     def reconstruction_error(self, X: Any) -> ReconstructionError:
         """Error cuadrático medio, con los números en [0, 1] y los textos como indicadores.
 
         Devuelve el del modelo, ``model``, y el de responder siempre la media de cada columna, ``baseline``.
         """
-        table, encoder, error = self._align(X), self.encoder_, 0.0
-        sums: Any = 0  # de cada columna de targets: cuántas celdas hay, su suma y la de sus cuadrados
-        for block in encoder.blocks(table):
-            targets = encoder.targets(block)
-            error += np.sum(encoder.residuals(targets, self.model_.reconstruct(encoder.encode(block))) ** 2)
-            sums += np.array([np.nansum(x, axis=0, dtype=float) for x in (~np.isnan(targets), targets, targets**2)])
-        counts, totals, squares = sums
-        spread, n_cells = np.sum(squares - totals**2 / np.maximum(counts, 1)), max(counts.sum(), 1)
-        return ReconstructionError(float(error / n_cells), float(max(spread, 0) / n_cells))
+        table = self.schema_.align(X)
+        return reconstruction_error(self.model_, self.encoder_, table)
 
     def sparsity(self, X: Any) -> float:
         """La fracción de las activaciones ocultas que queda por debajo de 0.1."""
@@ -231,8 +206,8 @@ class RestrictedBoltzmannMachine:
         synthesizer = self._synthesizer(random_state)
         if n_gibbs is None:
             n_gibbs = COLD_STEPS if self._states is None else WARM_STEPS if given is None else GIVEN_STEPS
-        validation.check_count("n_samples", n_samples)
-        validation.check_count("n_gibbs", n_gibbs)
+        check_count("n_samples", n_samples)
+        check_count("n_gibbs", n_gibbs)
         if not isinstance(given, Mapping | pd.Series | None):
             raise ValueError(f"given debe ser un diccionario, como {{'impago': 1}}; se recibió {given!r}.")
         if where is not None and not callable(where):
@@ -245,8 +220,7 @@ class RestrictedBoltzmannMachine:
         Pone el valor esperado de cada número y la moda de cada texto. Con ``n_draws``, da una lista de tantas
         tablas sorteadas. Sin ``random_state`` se usa la semilla del modelo.
         """
-        if n_draws is not None:
-            validation.check_count("n_draws", n_draws)
+        check_count("n_draws", n_draws, optional=True)
         return self._synthesizer(random_state).impute(X, n_draws)
 
     def free_energy(self, X: Any) -> np.ndarray:
@@ -255,78 +229,77 @@ class RestrictedBoltzmannMachine:
 
     def log_partition(self) -> Estimate:
         """log Z, como ``Estimate``. Es exacto si una capa tiene hasta 2²⁰ estados; si no, se usa el recocido."""
-        validation.check_fitted(self, "model_")
-        if self._log_z is not None:
-            return self._log_z
-        rng = np.random.default_rng(0)  # el mismo modelo da siempre la misma estimación
-        if likelihood.n_exact_terms(self.model_) <= QUICK_SUM:
-            self._log_z = Estimate(likelihood.log_partition(self.model_), 0.0)
-        elif self._states is None:
-            self._log_z = likelihood.annealed_log_partition(self.model_, self._base_biases, rng)
-        else:
-            model = self.model_.astype(np.float32)
-            starts = model.sample_visible(rng.permutation(self._states)[:BRIDGE_CHAINS], rng)
-            samples = model.gibbs(starts, GIVEN_STEPS, rng)
-            self._log_z = likelihood.bridged_log_partition(model, self._base_biases.astype(np.float32), samples, rng)
+        self._check_fitted()
+        self._log_z: Estimate | None = self._log_z or self._estimate_log_z()
         return self._log_z
+
+    def _estimate_log_z(self) -> Estimate:
+        if likelihood.n_exact_terms(self.model_) <= QUICK_SUM:
+            return Estimate(likelihood.log_partition(self.model_), 0.0)
+        rng = np.random.default_rng(0)  # el mismo modelo da siempre la misma estimación
+        if self._states is None:
+            return likelihood.annealed_log_partition(self.model_, self._base_biases, rng)
+        model = self.model_.astype(np.float32)
+        starts = model.sample_visible(rng.permutation(self._states)[:BRIDGE_CHAINS], rng)
+        samples = model.gibbs(starts, GIVEN_STEPS, rng)
+        return likelihood.bridged_log_partition(model, self._base_biases.astype(np.float32), samples, rng)
 
     def log_likelihood(self, X: Any) -> np.ndarray:
         """log p(v) = −F(v) − log Z de cada fila codificada, en nats, con la F de ``free_energy``."""
         return -self._free_energy(X, binary=True) - self.log_partition().value
 
-    def save_model(self, filepath: storage.Source, feature_names: Iterable[str] | None = None) -> None:
+    def save_model(self, filepath: Source, feature_names: Iterable[str] | None = None) -> None:
         """Guarda el modelo en una ruta o en un archivo binario abierto.
 
         ``feature_names`` pone nombre a las columnas de uno entrenado con un arreglo.
         """
-        validation.check_fitted(self, "model_")
-        encoder = self.encoder_ if feature_names is None else self.encoder_.named(feature_names)
-        settings = {name: getattr(self, name) for name in inspect.signature(RestrictedBoltzmannMachine).parameters}
-        header = {"settings": settings, "encoder": encoder.to_json(), "history": self.history_}
-        arrays = {"W": self.model_.W, "a": self.model_.a, "b": self.model_.b, "base_biases": self._base_biases}
+        self._check_fitted()
+        named = copy(self)
+        named.encoder_ = self.encoder_.named(feature_names)
+        Recipe.save_model(named, filepath)
+
+    def _write(self, file: Contents) -> None:
+        header, arrays = file
+        arrays.update(W=self.model_.W, a=self.model_.a, b=self.model_.b, base_biases=self._base_biases)
         if self._states is not None:
             arrays["states"] = np.packbits(self._states, axis=1)
-        if encoder.correlation is not None:
-            arrays["correlation"] = encoder.correlation
-        storage.save(filepath, "RestrictedBoltzmannMachine", {**header, "arrays": list(arrays)}, arrays)
+        if self.encoder_.correlation is not None:
+            arrays["correlation"] = self.encoder_.correlation
+        header.update(encoder=self.encoder_.to_json(), history=self.history_, arrays=list(arrays))
 
-    @classmethod
-    def load_model(cls, filepath: storage.Source) -> Self:
-        """El modelo que guardó ``save_model``. Acepta una ruta o un archivo binario abierto."""
-
-        def build(header: dict[str, Any], arrays: dict[str, np.ndarray]) -> Any:
-            header = from_format_1(header) if header["version"] == 1 else header
-            arrays = {name: arrays[name] for name in header["arrays"]}  # que no falte ninguno de los opcionales
-            machine, encoder = (
-                cls(**header["settings"]),
-                Encoder.from_json(header["encoder"], arrays.get("correlation")),
-            )
-            model, states = with_groups(RBM(arrays["W"], arrays["a"], arrays["b"]), encoder.groups), None
-            if "states" in arrays:
-                states = np.unpackbits(arrays["states"], axis=1, count=model.n_hidden).astype(bool)
-            machine._adopt(model, encoder, arrays["base_biases"].reshape(model.n_visible), states, header["history"])
-            return machine
-
-        return storage.load(filepath, "RestrictedBoltzmannMachine", build)
+    def _read(self, file: Contents) -> None:
+        arrays = {name: file.arrays[name] for name in file.header["arrays"]}  # que no falte ninguno de los opcionales
+        encoder = Encoder.from_json(file.header["encoder"], arrays.get("correlation"))
+        model = with_groups(RBM(arrays["W"], arrays["a"], arrays["b"]), encoder.groups)
+        states = None
+        if "states" in arrays:
+            states = np.unpackbits(arrays["states"], axis=1, count=model.n_hidden).astype(bool)
+        self._adopt(model, encoder, arrays["base_biases"].reshape(model.n_visible), states, file.header["history"])
 
     def _adopt(
         self, model: RBM, encoder: Encoder, base_biases: np.ndarray, states: np.ndarray | None, history: dict[str, list]
     ) -> None:
-        self.model_, self.encoder_, self.history_, self._base_biases = model, encoder, history, base_biases
-        self._states, self._log_z = states, None
+        self.model_ = model
+        self.encoder_ = encoder
+        self.history_ = history
+        self._schema = encoder.schema
+        self._base_biases = base_biases
+        self._states = states  # muestras de p(h), si se entrenó con cadenas con pesos
+        self._log_z = None
 
     def _synthesizer(self, random_state: int | None) -> Synthesizer:
-        validation.check_fitted(self, "model_")
-        rng = validation.make_generator(self.random_state if random_state is None else random_state)
-        origin, states = self.model_, self._states
-        if states is None:
-            origin, states = likelihood.annealing_path(origin, self._base_biases)(0), np.zeros((1, origin.n_hidden))
+        self._check_fitted()
+        rng = make_generator(self.random_state if random_state is None else random_state)
         model = self.model_.astype(np.float32)
-        return Synthesizer(model, origin.astype(np.float32), states.astype(np.float32), self.encoder_, rng)
+        if self._states is not None:
+            return Synthesizer(model, model, self._states.astype(np.float32), self.encoder_, rng)
+        independent = likelihood.annealing_path(self.model_, self._base_biases)(0).astype(np.float32)
+        return Synthesizer(model, independent, np.zeros((1, model.n_hidden), np.float32), self.encoder_, rng)
 
     def _free_energy(self, X: Any, binary: bool) -> np.ndarray:
-        table, energies = self._align(X), []
-        for v in self._units(table, strict=True):
+        table = self.schema_.align(X)
+        energies = []
+        for v in self.encoder_.encode_blocks(table, strict=True):
             if binary and ((v > 0) & (v < 1)).any():
                 raise ValueError(
                     "Con encoding='minmax', los valores intermedios no tienen una verosimilitud normalizada. "
@@ -334,22 +307,3 @@ class RestrictedBoltzmannMachine:
                 )
             energies.append(self.model_.free_energy(v))
         return np.concatenate(energies) - self.encoder_.tail_log_shares(table)
-
-    def _align(self, X: Any) -> pd.DataFrame:
-        return self.schema_.align(X)
-
-    def _units(self, table: pd.DataFrame, strict: bool = False) -> Iterator[np.ndarray]:
-        return (self.encoder_.encode(block, strict) for block in self.encoder_.blocks(table))
-
-    def _check_settings(self, validation_split: float) -> None:
-        for name in ("n_visible", "n_hidden", "n_epochs", "batch_size", "k_cd"):
-            if getattr(self, name) is not None or name in ("n_hidden", "batch_size"):
-                validation.check_count(name, getattr(self, name))
-        if self.learning_rate is not None:
-            validation.check_positive("learning_rate", self.learning_rate)
-        validation.check_choice("persistent", self.persistent, (True, False))
-        validation.check_choice("weighted", self.weighted, (None, True, False) if self.persistent else (None, False))
-        validation.check_choice("optimizer", self.optimizer, ("adam", "sgd"))
-        validation.check_choice("encoding", self.encoding, ("auto", "minmax"))
-        if not isinstance(validation_split, Real) or not 0 <= validation_split < 1:
-            raise ValueError(f"validation_split debe estar en [0, 1); se recibió {validation_split!r}.")

@@ -1,27 +1,49 @@
-"""De los formatos 1 y 2 del archivo de una red al actual."""
+"""Lleva al formato actual el contenido de un archivo anterior, sin cambiar ninguno de sus resultados."""
 
 from typing import Any
 
 import numpy as np
 
 from rbmlib.bnn.network import Network
+from rbmlib.models.storage import Contents
 from rbmlib.tables.inputs import NumberInput
-from rbmlib.tables.preparation import Preparation
 from rbmlib.tables.schema import Column, Schema
 
 OLD_LIMIT = 5.0
 
 
-def upgraded(header: dict[str, Any], arrays: dict[str, np.ndarray]) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
-    """Esas redes tenían una sola escala y solo columnas numéricas, de las que guardaban la media y un factor."""
-    if header["version"] >= 3:
-        return header, arrays
-    network, names = Network(**header["network"]), header["names"]
-    implied = Schema(list(map(Column, names or range(network.n_inputs))), bool(names))
-    schema = Schema.from_json(header["schema"]) if "schema" in header else implied
+def upgrade(file: Contents) -> None:
+    """Modifica ``file``."""
+    if file.header["version"] < 2 and "encoder" in file.header:
+        _rbm_from_1(file.header)
+    if file.header["version"] < 3 and "network" in file.header:
+        _network_from_2(*file)
+
+
+def _rbm_from_1(header: dict[str, Any]) -> None:
+    """No había cadenas con pesos, reglas, colas ni una descripción de las columnas."""
+    header["settings"]["weighted"] = False
+    header["arrays"] = ["W", "a", "b", "base_biases"]
+    encoder = header["encoder"]
+    names = encoder["names"] or range(len(encoder["columns"]))
+    columns = []
+    for name, dtype, coding in zip(names, encoder["dtypes"], encoder["columns"], strict=True):
+        kind = "number" if coding["bounds"] else "text"
+        grid = 1.0 if coding.get("whole") else None
+        columns.append({"name": name, "kind": kind, "dtype": dtype, "levels": coding.get("levels"), "grid": grid})
+        if coding["kind"] == "Bins":  # los cuantiles 0 y 1, que faltaban, repiten a sus vecinos
+            coding.update(grid=grid, quantiles=[[row[0], *row, row[-1]] for row in coding["quantiles"]])
+            del coding["whole"]
+    encoder.update(schema={"columns": columns, "named": bool(encoder["names"])}, rules=[], strict_rules=[])
+
+
+def _network_from_2(header: dict[str, Any], arrays: dict[str, np.ndarray]) -> None:
+    """Había una sola escala y solo columnas numéricas, de las que se guardaban la media y un factor."""
+    network = Network(**header["network"])
+    implied = Schema(list(map(Column, header["names"] or range(network.n_inputs))), bool(header["names"]))
     if "scaling" in arrays:
         parts = [NumberInput(mean, factor, [mean], OLD_LIMIT) for mean, factor in arrays["scaling"].T.tolist()]
     else:
         parts = [NumberInput(0.0, 1.0, [0.0])] * network.n_inputs
-    scale = np.full(network.n_weights, float(header["settings"]["prior_scale"]))
-    return {**header, "preparation": Preparation(schema, list(parts)).to_json()}, {**arrays, "prior_scale": scale}
+    header["preparation"] = {"schema": header.get("schema", implied.to_json()), "parts": map(vars, parts)}
+    arrays["prior_scale"] = np.full(network.n_weights, float(header["settings"]["prior_scale"]))

@@ -1,72 +1,66 @@
-"""Lo que scikit-learn exige al recibir X e y, alrededor de la preparación de las columnas."""
+"""Lo que comparten las tres redes: cómo reciben X e y."""
 
-from numbers import Real
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 from sklearn.utils.validation import check_array, check_X_y, column_or_1d
 
-from rbmlib.models import validation
-from rbmlib.tables.inputs import MAX_INPUT
+from rbmlib.models.base import Model
+from rbmlib.models.storage import Contents
+from rbmlib.tables.inputs import check_magnitude
 from rbmlib.tables.preparation import Preparation, Rows
-from rbmlib.tables.values import as_numbers, as_table
+from rbmlib.tables.validation import spanish_errors
+from rbmlib.tables.values import as_numbers
 
 
-def learn_inputs(model: Any, X: Any, y: Any, **options: bool) -> tuple[np.ndarray, np.ndarray]:
-    """Deja en ``model.preparation_`` la ``Preparation`` de X, con esas opciones. Devuelve las entradas e y."""
-    table = as_table(X)
-    model.preparation_ = Preparation.of(table, isinstance(X, pd.DataFrame), **options)
-    validation.check_columns(model, X, table, reset=True)
-    inputs = model.preparation_.read(table).inputs
-    with validation.spanish_errors():
-        if y is not None and pd.isna(np.asarray(y, dtype=object)).any():  # entre textos, NaN pasaría a ser «nan»
-            raise ValueError("Input y contains NaN.")
-        return check_X_y(inputs, y.to_numpy() if isinstance(y, pd.Series) else y, estimator=model)
+class TableNetwork(Model):
+    """Una red cuyas entradas salen de una tabla, a través de la ``Preparation`` que aprende en ``fit``."""
+
+    def unknown_cells(self, X: ArrayLike) -> pd.DataFrame:
+        """Qué celdas no cuentan al predecir, por ser nuevas o muy lejanas: un valor lógico por fila y columna."""
+        unknown = self._rows(X).unknown[:, self.preparation_.first_inputs]
+        return pd.DataFrame(unknown, row_index(X), self._schema.names)
+
+    def _learn_inputs(self, X: Any, y: Any, standardize: bool, compress: bool) -> tuple[np.ndarray, np.ndarray]:
+        """Aprende a preparar las columnas de X. Devuelve las entradas, e y como arreglo."""
+        self.preparation_ = Preparation.of(X, standardize, compress)
+        self._schema = self.preparation_.schema
+        self._check_columns(X, reset=True)
+        self.target_name_ = y.name if isinstance(y, pd.Series) and isinstance(y.name, str) else None
+        inputs = self.preparation_.read(X).inputs
+        with spanish_errors():
+            if y is not None and pd.isna(np.asarray(y, dtype=object)).any():  # entre textos, NaN pasaría a ser «nan»
+                raise ValueError("Input y contains NaN.")
+            return check_X_y(inputs, y.to_numpy() if isinstance(y, pd.Series) else y, estimator=self)
+
+    def _rows(self, X: Any) -> Rows:
+        """Unas filas nuevas, preparadas como las de ``fit``."""
+        self._check_columns(X)
+        return self.preparation_.read(X)
+
+    def _write(self, file: Contents) -> None:
+        super()._write(file)
+        file.header.update(preparation=self.preparation_.to_json(), target_name=self.target_name_)
+
+    def _read(self, file: Contents) -> None:
+        self.preparation_ = Preparation.from_json(file.header["preparation"])
+        self._schema = self.preparation_.schema
+        self.target_name_ = file.header.get("target_name")
+        super()._read(file)
 
 
-def read_inputs(model: Any, X: Any) -> Rows:
-    """Las filas nuevas, con las columnas de ``fit``."""
-    validation.check_fitted(model, "preparation_")
-    table, schema = as_table(X), model.preparation_.schema
-    if not schema.finds_by_name(X):
-        validation.check_columns(model, X, table, reset=False)
-        table = table.set_axis(schema.names, axis=1)
-    return model.preparation_.read(table)
-
-
-def inputs_to_json(model: Any) -> dict[str, Any]:
-    """Lo que anotó ``learn_inputs``, para la cabecera del archivo del modelo."""
-    return {"names": list(getattr(model, "feature_names_in_", [])), "preparation": model.preparation_.to_json()}
-
-
-def inputs_from_json(model: Any, header: dict[str, Any]) -> None:
-    """La inversa de ``inputs_to_json``."""
-    model.preparation_ = Preparation.from_json(header["preparation"])
-    model.n_features_in_ = len(model.preparation_.parts)
-    if header["names"]:
-        model.feature_names_in_ = np.array(header["names"], dtype=object)
+def row_index(X: Any) -> pd.Index | None:
+    """El índice de X, si lo tiene."""
+    return X.index if isinstance(X, pd.DataFrame) else None
 
 
 def read_target(y: Any) -> np.ndarray:
     """La respuesta de una regresión, como vector de ``float``."""
-    with validation.spanish_errors():
+    with spanish_errors():
         cells = pd.Series(column_or_1d(np.asarray(y, dtype=object)), name="y").infer_objects()
     values = as_numbers(cells)
-    if (np.abs(values) > MAX_INPUT).any():
-        raise ValueError(f"y tiene valores demasiado grandes: el límite es {MAX_INPUT:g}. Cambia de unidades.")
-    with validation.spanish_errors():
+    check_magnitude(values, "La etiqueta")
+    with spanish_errors():
         return check_array(values, ensure_2d=False, input_name="y")
-
-
-def check_rows(in_X: int, in_y: int) -> None:
-    """Falla si X e y no tienen las mismas filas."""
-    if in_X != in_y:
-        raise ValueError(f"X e y no tienen el mismo número de filas: {in_X} y {in_y}.")
-
-
-def tails(level: float) -> tuple[float, float]:
-    """Las probabilidades de los extremos de un intervalo central."""
-    if not isinstance(level, Real) or not 0 < level < 1:
-        raise ValueError(f"level debe estar entre 0 y 1, como 0.9; se recibió {level!r}.")
-    return (1 - level) / 2, (1 + level) / 2

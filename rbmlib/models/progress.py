@@ -1,4 +1,4 @@
-"""La barra de progreso de ambos modelos."""
+"""La barra de progreso de los modelos."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager

@@ -1,74 +1,82 @@
-"""Lo que ``RestrictedBoltzmannMachine`` decide por su cuenta: el muestreador, la duración y el decaimiento."""
+"""Los ajustes de una RBM, y lo que decide por su cuenta: el muestreador, la duración y el decaimiento."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 from math import ceil
-from typing import Any
 
 import numpy as np
 
-from rbmlib.rbm.groups import Groups
+from rbmlib.arguments import check_choice, check_count, check_positive
+from rbmlib.models.base import Model
+from rbmlib.rbm.encoding import Encoder
 from rbmlib.rbm.model import RBM
 from rbmlib.rbm.samplers import N_SNAPSHOTS, ContrastiveDivergence, PersistentChains, Sampler, WeightedChains
 from rbmlib.rbm.smoothing import Smoother
-from rbmlib.rbm.training import WEIGHT_DECAY, TunedOptimizer, train
+from rbmlib.rbm.training import WEIGHT_DECAY, TunedOptimizer
 
 N_UPDATES, MIN_EPOCHS, MAX_EPOCHS = 5000, 10, 500
 N_CHAINS = 128
 SMOOTH_PRIOR, LEVEL_PRIOR, MAX_DECAY = 1e-3, 3.0, 0.01
 
 
-@dataclass(frozen=True)
-class Recipe:
-    """Los ajustes de un entrenamiento, ya sin ninguno por decidir."""
+@dataclass(eq=False, repr=False)
+class Recipe(Model):
+    """La base de ``RestrictedBoltzmannMachine``, que describe estos ajustes, y de ``RBMFeatures``."""
 
-    learning_rate: float
-    n_epochs: int
-    n_updates: int
-    batch_size: int
-    k: int
-    persistent: bool
-    weighted: bool
+    n_hidden: int = 100
+    learning_rate: float | None = None
+    n_epochs: int | None = None
+    batch_size: int = 64
+    k_cd: int | None = None
+    random_state: int | None = None
+    _: KW_ONLY
+    persistent: bool = True
+    weighted: bool | None = None
+    optimizer: str = "adam"
+    encoding: str = "auto"
 
-    @classmethod
-    def of(cls, settings: Any, n_rows: int) -> "Recipe":
-        """Completa los ajustes que una ``RestrictedBoltzmannMachine`` dejó en ``None``."""
-        weighted = settings.persistent and (
-            settings.optimizer == "adam" if settings.weighted is None else settings.weighted
-        )
-        n_batches = ceil(n_rows / settings.batch_size)
+    def _check_settings(self) -> None:
+        check_count("n_hidden", self.n_hidden)
+        check_count("batch_size", self.batch_size)
+        check_count("n_epochs", self.n_epochs, optional=True)
+        check_count("k_cd", self.k_cd, optional=True)
+        if self.learning_rate is not None:
+            check_positive("learning_rate", self.learning_rate)
+        check_choice("persistent", self.persistent, (True, False))
+        check_choice("weighted", self.weighted, (None, True, False) if self.persistent else (None, False))
+        check_choice("optimizer", self.optimizer, ("adam", "sgd"))
+        check_choice("encoding", self.encoding, ("auto", "minmax"))
+
+    def _has_weights(self) -> bool:
+        return self.persistent and self.optimizer == "adam" if self.weighted is None else self.weighted
+
+    def _rate(self) -> float:
+        return float(self.learning_rate or (0.02 if self._has_weights() else 0.01))
+
+    def _epochs(self, n_batches: int) -> int:
         enough = min(max(ceil(N_UPDATES / n_batches), MIN_EPOCHS), MAX_EPOCHS)
-        rate, n_epochs, k = (0.02, enough, 3) if weighted else (0.01, 100, 5)
-        rate, n_epochs, k = float(settings.learning_rate or rate), settings.n_epochs or n_epochs, settings.k_cd or k
-        return cls(rate, n_epochs, n_epochs * n_batches, settings.batch_size, k, settings.persistent, weighted)
+        return self.n_epochs or (enough if self._has_weights() else 100)
 
-    def sampler(self, rbm: RBM, data: np.ndarray, rng: np.random.Generator) -> Sampler:
+    def _sampler(self, rbm: RBM, data: np.ndarray, n_updates: int, rng: np.random.Generator) -> Sampler:
         """Las cadenas con pesos, que recuerdan el último cuarto del entrenamiento, PCD o CD."""
-        if self.weighted:
-            n_chains, period = max(N_CHAINS, self.batch_size), self.n_updates // (4 * N_SNAPSHOTS)
-            return WeightedChains(rbm, n_chains, self.k, rng, memory_period=period)
+        if self._has_weights():
+            n_chains = max(N_CHAINS, self.batch_size)
+            return WeightedChains(rbm, n_chains, self.k_cd or 3, rng, memory_period=n_updates // (4 * N_SNAPSHOTS))
         if self.persistent:
-            return PersistentChains(data[rng.integers(len(data), size=self.batch_size)], self.k)
-        return ContrastiveDivergence(self.k)
+            return PersistentChains(data[rng.integers(len(data), size=self.batch_size)], self.k_cd or 5)
+        return ContrastiveDivergence(self.k_cd or 5)
 
-    def optimizer(self, data: np.ndarray, groups: Groups, runs: list[np.ndarray]) -> TunedOptimizer:
-        """Adam, con pesos suaves en cada serie de tramos de ``runs``.
 
-        Los pesos de un grupo decaen más cuantas menos filas hay. Los de un nivel suelto, máx(3, grupos sueltos / 4) /
-        filas; los de un tramo, que se apoya en sus vecinos, 0.001 · visibles / filas.
-        """
-        prior = max(LEVEL_PRIOR, (np.sum(groups.n_levels > 2) - len(runs)) / 4)
-        decay = np.where(groups.n_levels[groups.owner] > 2, max(WEIGHT_DECAY, prior / len(data)), WEIGHT_DECAY)
-        for run in runs:
-            decay[run] = SMOOTH_PRIOR * data.shape[1] / len(data)
-        decay = decay.clip(max=MAX_DECAY)[:, None].astype(np.float32)
-        return TunedOptimizer(data.mean(axis=0, dtype=np.float32), self.n_updates, decay, Smoother(runs))
+def tuned_optimizer(data: np.ndarray, encoder: Encoder, n_updates: int) -> TunedOptimizer:
+    """Adam, con pesos suaves en cada serie de tramos.
 
-    def epochs(
-        self, rbm: RBM, data: np.ndarray, sampler: Sampler, rng: np.random.Generator, optimizer: TunedOptimizer | None
-    ) -> Iterator[RBM]:
-        """``train``, con estos ajustes."""
-        rate, size = self.learning_rate, self.batch_size
-        return train(
-            rbm, data, sampler, rng, learning_rate=rate, n_epochs=self.n_epochs, batch_size=size, optimizer=optimizer
-        )
+    Los pesos de un grupo decaen más cuantas menos filas hay. Los de un nivel suelto, máx(3, grupos sueltos / 4) /
+    filas; los de un tramo, que se apoya en sus vecinos, 0.001 · visibles / filas.
+    """
+    groups = encoder.groups
+    runs = encoder.ordered_units()
+    prior = max(LEVEL_PRIOR, (np.sum(groups.n_levels > 2) - len(runs)) / 4)
+    decay = np.where(groups.n_levels[groups.owner] > 2, max(WEIGHT_DECAY, prior / len(data)), WEIGHT_DECAY)
+    for run in runs:
+        decay[run] = SMOOTH_PRIOR * data.shape[1] / len(data)
+    decay = decay.clip(max=MAX_DECAY)[:, None].astype(np.float32)
+    return TunedOptimizer(data.mean(axis=0, dtype=np.float32), n_updates, decay, Smoother(runs))

@@ -5,59 +5,47 @@ import json
 import os
 import uuid
 import zipfile
-import zlib
 from collections.abc import Callable
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, BinaryIO, Generic, Self, TypeVar
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from rbmlib.errors import DataError
+from rbmlib.files import MAX_BYTES, Source
+
 FORMAT = "rbmlib"
 VERSION = 3
-MAX_BYTES = 200 * 10**6
-DAMAGE = (ValueError, TypeError, LookupError, AttributeError, EOFError, MemoryError, RuntimeError, OSError)
-
-Model = TypeVar("Model")
-Value = TypeVar("Value")
-Source = str | os.PathLike | BinaryIO
 
 
-class ModelFileError(ValueError):
+class ModelFileError(DataError):
     """El archivo no contiene un modelo que esta versión pueda abrir."""
 
 
-@dataclass(frozen=True)
-class InMemory(Generic[Value]):
-    """Guarda algo, como las filas de entrenamiento, que pasa a las copias de un modelo pero no a su ``pickle``."""
+class Contents(NamedTuple):
+    """Lo que hay en un archivo."""
 
-    value: Value | None = None
-
-    def __reduce__(self) -> tuple[type, tuple]:
-        return InMemory, ()
-
-    def __deepcopy__(self, memo: dict) -> Self:
-        return self
+    header: dict[str, Any]
+    arrays: dict[str, np.ndarray]
 
 
-def save(target: Source, kind: str, header: dict[str, Any], arrays: dict[str, Any]) -> None:
+def save(target: Source, file: Contents) -> None:
     """Escribe en un archivo abierto, o exactamente en una ruta. Si falla, lo que hubiera en ella queda intacto."""
-    text = json.dumps({"format": FORMAT, "version": VERSION, "kind": kind, **header}, default=_plain)
-    contents = io.BytesIO()
-    np.savez(contents, header=np.frombuffer(text.encode(), np.uint8), **arrays)
-    _check_size(contents.getbuffer().nbytes)
+    text = json.dumps({"format": FORMAT, "version": VERSION, **file.header}, default=_plain)
+    packed = io.BytesIO()
+    np.savez(packed, header=np.frombuffer(text.encode(), np.uint8), **file.arrays)  # type: ignore[arg-type]
+    _check_size(packed.tell())
     if isinstance(target, str | os.PathLike):
-        _replace(target, contents.getvalue())
+        _replace(Path(target).resolve(), packed.getvalue())
     elif isinstance(target, io.TextIOBase) or not hasattr(target, "write"):
         raise TypeError("El modelo se guarda en una ruta o en un archivo abierto en modo binario, 'wb'.")
     else:
-        target.write(contents.getvalue())
+        target.write(packed.getvalue())
 
 
-def _replace(filepath: str | os.PathLike, contents: bytes) -> None:
-    path = Path(filepath).resolve()
+def _replace(path: Path, contents: bytes) -> None:
     if path.is_dir():
-        raise IsADirectoryError(f"«{filepath}» es una carpeta: añade el nombre del archivo.")
+        raise IsADirectoryError(f"«{path}» es una carpeta: añade el nombre del archivo.")
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(f".{uuid.uuid4().hex}.tmp")
     try:
@@ -72,47 +60,42 @@ def _replace(filepath: str | os.PathLike, contents: bytes) -> None:
         draft.unlink(missing_ok=True)
 
 
-def load(source: Source, kind: str, build: Callable[[dict[str, Any], dict[str, np.ndarray]], Model]) -> Model:
-    """Lee el archivo y entrega su cabecera y sus arreglos a ``build``, que rehace el modelo."""
+def load(source: Source, builders: dict[str, Callable[[Contents], Any]]) -> Any:
+    """Lee el archivo, y entrega su contenido a la función de ``builders`` que rehace un modelo de su clase."""
     if isinstance(source, str | os.PathLike):
         if not Path(source).is_file():
             raise FileNotFoundError(f"No existe el archivo «{source}».")
         with Path(source).open("rb") as file:
-            return load(file, kind, build)
+            return load(file, builders)
     try:
         with zipfile.ZipFile(source) as archive:
             _check_size(sum(member.file_size for member in archive.infolist()))
-            header = json.loads(_read(archive, "header").tobytes())
-            _check_header(header, kind)
-            names = {name.removesuffix(".npy") for name in archive.namelist()} - {"header"}
-            return build(header, {name: _read(archive, name) for name in names})
+            arrays = {name.removesuffix(".npy"): _read(archive, name) for name in archive.namelist()}
+        header = json.loads(arrays.pop("header").tobytes())
+        if header["format"] != FORMAT:
+            raise ValueError(f"formato {header['format']!r}")
+        if header["version"] > VERSION:
+            raise ModelFileError(
+                f"El archivo usa la versión {header['version']} del formato, y esta rbmlib lee hasta la {VERSION}. "
+                "Actualiza rbmlib."
+            )
+        if header["kind"] not in builders:
+            raise ModelFileError(f"El archivo contiene una {header['kind']}, y no una {' ni una '.join(builders)}.")
+        return builders[header["kind"]](Contents(header, arrays))
     except ModelFileError:
         raise
-    except (zipfile.BadZipFile, zlib.error, *DAMAGE) as error:
+    except Exception as error:  # un archivo dañado falla de muchas maneras, en zipfile, en NumPy o al rehacer el modelo
         raise ModelFileError(
-            "El archivo no es un modelo de rbmlib, o está incompleto o dañado. Un archivo hecho con pickle "
-            f"tampoco se abre, porque podría ejecutar código. ({error})"
+            "El archivo no es un modelo de rbmlib, o está incompleto o dañado.",
+            f"Un archivo hecho con pickle tampoco se abre, porque podría ejecutar código. ({error})",
         ) from None
 
 
 def _read(archive: zipfile.ZipFile, name: str) -> np.ndarray:
-    with archive.open(f"{name}.npy") as member:
-        array = np.lib.format.read_array(member, allow_pickle=False)
+    array = np.lib.format.read_array(archive.open(name), allow_pickle=False)
     if not np.isfinite(array).all():
         raise ValueError(f"{name} tiene valores no finitos")
     return array
-
-
-def _check_header(header: dict[str, Any], kind: str) -> None:
-    if header["format"] != FORMAT:
-        raise ValueError(f"formato {header['format']!r}")
-    if header["version"] > VERSION:
-        raise ModelFileError(
-            f"El archivo usa la versión {header['version']} del formato, y esta rbmlib lee hasta la {VERSION}. "
-            "Actualiza rbmlib."
-        )
-    if header["kind"] != kind:
-        raise ModelFileError(f"El archivo contiene una {header['kind']}, y no una {kind}.")
 
 
 def _check_size(n_bytes: int) -> None:

@@ -1,6 +1,5 @@
 """Las cuatro figuras de diagnóstico de una RBM, en Plotly."""
 
-from collections import Counter
 from collections.abc import Iterable
 from typing import Any
 
@@ -9,12 +8,13 @@ import pandas as pd
 import plotly.graph_objects as go
 from plotly.subplots import make_subplots
 
+from rbmlib.models.features import RBMFeatures
 from rbmlib.models.features import feature_names as hidden_names
 from rbmlib.models.machine import INACTIVE, RestrictedBoltzmannMachine
-from rbmlib.models.validation import check_fitted
 from rbmlib.plots.interactive import plain_text, styled
 from rbmlib.plots.style import BLUE, GRAY, GREEN, RED
 
+DOTTED = {"color": GRAY, "dash": "dot"}
 MAX_POINTS = 300
 MAX_PANELS = 15
 MAX_LABELLED_UNITS = 300
@@ -33,8 +33,8 @@ def learning_curve(history: dict[str, list], baseline: float | None = None) -> g
             pseudo = history.get(prefix + "pseudo_log_likelihood")
             figure.add_scatter(x=history.get("metric_epochs"), y=pseudo, showlegend=False, row=1, col=2, **look)
     if baseline is not None:
-        ends, line = [1, len(history["reconstruction_error"])], {"color": GRAY, "dash": "dot"}
-        figure.add_scatter(x=ends, y=[baseline] * 2, mode="lines", line=line, name="predecir la media")
+        ends = [1, len(history["reconstruction_error"])]
+        figure.add_scatter(x=ends, y=[baseline] * 2, mode="lines", line=DOTTED, name="predecir la media")
     figure.update_xaxes(title="época").update_yaxes(title="log-pseudoverosimilitud", col=2)
     figure.update_yaxes(title="error de reconstrucción", rangemode="tozero", col=1)
     return styled(figure, "Curva de aprendizaje").update_layout(legend={"orientation": "h", "y": -0.25})
@@ -42,7 +42,8 @@ def learning_curve(history: dict[str, list], baseline: float | None = None) -> g
 
 def weights_heatmap(W: np.ndarray, labels: list[str]) -> go.Figure:
     """W, con una fila por unidad visible."""
-    limit, rows = float(np.quantile(np.abs(W), 0.995)), list(range(len(W)))
+    limit = float(np.quantile(np.abs(W), 0.995))
+    rows = list(range(len(W)))
     figure = go.Figure().add_heatmap(
         z=W.astype(np.float32),
         y=_distinct(labels),
@@ -80,7 +81,7 @@ def activations_dist(activations: np.ndarray) -> go.Figure:
     counts, edges = np.histogram(activations, 40, (0, 1))
     figure = go.Figure().add_bar(x=(edges[1:] + edges[:-1]) / 2, y=100 * counts / counts.sum(), marker_color=BLUE)
     figure.update_xaxes(title="probabilidad de la unidad oculta").update_yaxes(title="% de las activaciones")
-    figure.add_vline(INACTIVE, line={"color": GRAY, "dash": "dot", "width": 2}, opacity=1)
+    figure.add_vline(INACTIVE, line=DOTTED, line_width=2, opacity=1)
     share = 100 * np.mean(activations < INACTIVE)
     return styled(figure, f"Activaciones ocultas: el {share:.0f} % está por debajo de {INACTIVE}")
 
@@ -95,13 +96,14 @@ def reconstruction_comparison(
     titles = [names[i] for i in shown]
     figure = make_subplots(n_rows, 3, subplot_titles=titles, horizontal_spacing=0.1, vertical_spacing=0.5 / n_rows)
     for place, i in enumerate(shown):
-        panel, known = {"row": place // 3 + 1, "col": place % 3 + 1}, real.iloc[:, i].notna().to_numpy()
+        panel = {"row": place // 3 + 1, "col": place % 3 + 1}
+        known = real.iloc[:, i].notna().to_numpy()
         x, y = real.iloc[known, i], rebuilt.iloc[known, i]
         if numeric[i]:
             x, y = x.to_numpy(float), y.to_numpy(float)
             figure.add_scatter(x=x, y=y, mode="markers", marker={"color": BLUE, "size": 4}, opacity=0.5, **panel)
             ends = np.sort(x)[:: max(len(x) - 1, 1)]
-            figure.add_scatter(x=ends, y=ends, mode="lines", line={"color": GRAY, "dash": "dot"}, **panel)
+            figure.add_scatter(x=ends, y=ends, mode="lines", line=DOTTED, **panel)
         else:
             hits = pd.Series(x.to_numpy(object) == y.to_numpy(object)).groupby(x.astype(str).to_numpy()).mean()
             figure.add_bar(x=[plain_text(level) for level in hits.index], y=hits, marker_color=GREEN, **panel)
@@ -114,20 +116,26 @@ def reconstruction_comparison(
     return styled(figure, title, 160 + 160 * n_rows).update_layout(showlegend=False, margin_t=100)
 
 
-def rbm_figures(rbm: RestrictedBoltzmannMachine, X: Any, feature_names: Iterable[str] | None) -> dict[str, go.Figure]:
-    """Lo que devuelve ``rbmlib.create_rbm_visualizations``."""
-    check_fitted(rbm, "model_")
-    encoder = rbm.encoder_ if feature_names is None else rbm.encoder_.named(feature_names)
-    table = rbm.encoder_.schema.align(X)
+def create_rbm_visualizations(
+    rbm: RestrictedBoltzmannMachine | RBMFeatures, X_original: Any, feature_names: Iterable[str] | None = None
+) -> dict[str, go.Figure]:
+    """Cuatro figuras de Plotly sobre una RBM entrenada y una tabla en sus unidades originales (capítulo 7).
+
+    Las claves son ``learning_curve``, ``weights_heatmap``, ``activations_dist`` y ``reconstruction_comparison``.
+    ``feature_names`` rotula las columnas de un arreglo.
+    """
+    table = rbm.schema_.align(X_original)
+    rbm = rbm.machine_ if isinstance(rbm, RBMFeatures) else rbm
+    encoder = rbm.encoder_.named(feature_names)
     sample = table.sample(min(len(table), MAX_POINTS), random_state=0)
     names = [plain_text(name) for name in encoder.column_labels()]
     heatmap = weights_heatmap(rbm.model_.W, [plain_text(label) for label in encoder.unit_labels()])
     return {
         "learning_curve": learning_curve(rbm.history_, rbm.reconstruction_error(table).baseline),
-        "weights_heatmap": _label_by_column(heatmap, names, np.diff(encoder.ends, prepend=0)),
+        "weights_heatmap": _label_by_column(heatmap, names, encoder.widths),
         "activations_dist": activations_dist(rbm.transform(table)),
         "reconstruction_comparison": reconstruction_comparison(
-            rbm.encoder_.schema.read(sample),
+            rbm.schema_.read(sample),
             pd.DataFrame(rbm.reconstruct(sample)),
             names,
             [column.numeric for column in encoder.schema.columns],
@@ -137,9 +145,5 @@ def rbm_figures(rbm: RestrictedBoltzmannMachine, X: Any, feature_names: Iterable
 
 def _distinct(labels: list[str]) -> list[str]:
     """Plotly funde las filas que comparten rótulo: numera las repetidas."""
-    seen: Counter[str] = Counter()
-    numbered = []
-    for label in labels:
-        seen[label] += 1
-        numbered.append(label if seen[label] == 1 else f"{label} ({seen[label]})")
-    return numbered
+    earlier = pd.Series(labels).groupby(labels).cumcount()
+    return [f"{label} ({n + 1})" if n else label for label, n in zip(labels, earlier, strict=True)]

@@ -40,7 +40,8 @@ class Condition:
 
 def clamped_gibbs(rbm: RBM, v: np.ndarray, condition: Condition, k: int, rng: np.random.Generator) -> np.ndarray:
     """La capa oculta tras k pasos de Gibbs desde v, con las unidades conocidas fijas: forma (cadenas, ocultas)."""
-    rbm, h = condition.restrict(rbm), rbm.sample_hidden(condition.clamp(v), rng)
+    rbm = condition.restrict(rbm)
+    h = rbm.sample_hidden(condition.clamp(v), rng)
     for _ in range(k - 1):
         h = rbm.sample_hidden(condition.clamp(rbm.sample_visible(h, rng)), rng)
     return h
@@ -51,8 +52,9 @@ def choose_starts(rbm: RBM, states: np.ndarray, condition: Condition, n: int, rn
 
     Por la regla de Bayes, cada estado pesa p(condición dado h). Así cada moda recibe las cadenas que le tocan.
     """
-    binary = rbm.n_levels[Groups(rbm.n_levels).owner] == 2
-    on, off = condition.known * condition.v, np.where(condition.known, binary * (1 - condition.v), condition.banned)
+    binary = Groups(rbm.n_levels).binary
+    on = condition.known * condition.v
+    off = np.where(condition.known, binary * (1 - condition.v), condition.banned)
     p = rbm.visible_probabilities(states).clip(1e-30, 1 - 1e-7)
     used = off.any(axis=0)
     return resample(on @ np.log(p).T + off[:, used] @ np.log1p(-p[:, used]).T, n, rng)
@@ -73,13 +75,19 @@ def sweep(rbm: RBM, v: np.ndarray, condition: Condition, rng: np.random.Generato
 
     Su media a lo largo de una cadena estima p(vᵢ = 1 dada la condición). Si solo falta un grupo, son exactas.
     """
-    groups, rbm = Groups(rbm.n_levels), condition.restrict(rbm)
-    field, result = rbm.b + condition.clamp(v) @ rbm.W, v.copy()
+    groups = Groups(rbm.n_levels)
+    rbm = condition.restrict(rbm)
+    field = rbm.b + condition.clamp(v) @ rbm.W
+    result = v.copy()
     unknown = np.broadcast_to(~condition.known[:, groups.starts], (len(v), len(groups.starts)))
     for group in np.flatnonzero(unknown.any(axis=0)):
-        rows, units, n = np.flatnonzero(unknown[:, group]), groups.slices[group], groups.n_levels[group]
-        levels, rest = indicators(np.arange(n), n).astype(v.dtype), field[rows] - v[rows, units] @ rbm.W[units]
+        rows = np.flatnonzero(unknown[:, group])
+        units, n_levels = groups.slices[group], groups.n_levels[group]
+        levels = indicators(np.arange(n_levels), n_levels).astype(v.dtype)
+        rest = field[rows] - v[rows, units] @ rbm.W[units]
         p = level_probabilities(rbm, rest, units, levels)
         drawn = levels[(np.log(p.clip(1e-30)) + rng.gumbel(size=p.shape)).argmax(axis=1)]
-        v[rows, units], field[rows], result[rows, units] = drawn, rest + drawn @ rbm.W[units], p @ levels
+        v[rows, units] = drawn
+        field[rows] = rest + drawn @ rbm.W[units]
+        result[rows, units] = p @ levels
     return result

@@ -1,10 +1,9 @@
 """El lugar de cada número dentro de su tramo: una normal, truncada a los tramos que eligió la RBM (capítulo 7)."""
 
 import numpy as np
-from scipy.special import ndtr, ndtri
-from scipy.stats import rankdata
 
-from rbmlib.tables.kinds import FEW_ROWS as MIN_ROWS
+from rbmlib.numerics import normal_cdf, normal_quantile
+from rbmlib.pooling import FEW_ROWS
 
 MIN_VARIANCE = 0.002
 N_SWEEPS = 10
@@ -16,10 +15,12 @@ def rank_correlation(values: np.ndarray) -> np.ndarray:
 
     Vale 0 si menos de cinco filas tienen las dos celdas. Se corrige para que sea definida positiva.
     """
-    present = 1.0 - np.isnan(values)
-    z = np.nan_to_num(ndtri(rankdata(values, axis=0, nan_policy="omit") / (present.sum(axis=0) + 1)))
+    from scipy.stats import rankdata
+
+    present = np.isfinite(values).astype(float)
+    z = np.nan_to_num(normal_quantile(rankdata(values, axis=0, nan_policy="omit") / (present.sum(axis=0) + 1)))
     squares = (z**2).T @ present
-    correlation = (present.T @ present >= MIN_ROWS) * (z.T @ z) / (np.sqrt(squares * squares.T) + TINY)
+    correlation = (present.T @ present >= FEW_ROWS) * (z.T @ z) / (np.sqrt(squares * squares.T) + TINY)
     np.fill_diagonal(correlation, 1)
     variances, axes = np.linalg.eigh(correlation)
     return axes * np.maximum(variances, MIN_VARIANCE) @ axes.T
@@ -28,8 +29,8 @@ def rank_correlation(values: np.ndarray) -> np.ndarray:
 def truncated_normal(low: np.ndarray, high: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     """Una normal estándar entre ``low`` y ``high``, por la inversa de su función de distribución."""
     sign = np.where(low + high > 0, -1, 1)  # Φ solo es precisa en la cola izquierda
-    start, stop = ndtr(sign * low), ndtr(sign * high)
-    return (sign * ndtri((start + rng.random(low.shape) * (stop - start)).clip(1e-300))).clip(low, high)
+    start, stop = normal_cdf(sign * low), normal_cdf(sign * high)
+    return (sign * normal_quantile((start + rng.random(low.shape) * (stop - start)).clip(1e-300))).clip(low, high)
 
 
 def draw_ranks(correlation: np.ndarray, low: np.ndarray, high: np.ndarray, rng: np.random.Generator) -> np.ndarray:
@@ -38,13 +39,15 @@ def draw_ranks(correlation: np.ndarray, low: np.ndarray, high: np.ndarray, rng: 
     Es un muestreo de Gibbs: con P la inversa de la correlación, zᵢ dadas las demás tiene media zᵢ − (Pz)ᵢ / Pᵢᵢ y
     varianza 1 / Pᵢᵢ.
     """
-    P, z = np.linalg.inv(correlation), ndtri(((low + high) / 2).clip(TINY, 1 - TINY))
-    low, high = ndtri(low.clip(TINY, 1 - TINY)), ndtri(high.clip(TINY, 1 - TINY))
+    P = np.linalg.inv(correlation)
+    z = normal_quantile(((low + high) / 2).clip(TINY, 1 - TINY))
+    low, high = normal_quantile(low.clip(TINY, 1 - TINY)), normal_quantile(high.clip(TINY, 1 - TINY))
     for _ in range(N_SWEEPS):
         for i, row in enumerate(P):
-            mean, scale = z[i] - row @ z / row[i], row[i] ** -0.5
+            mean = z[i] - row @ z / row[i]
+            scale = row[i] ** -0.5
             z[i] = mean + scale * truncated_normal((low[i] - mean) / scale, (high[i] - mean) / scale, rng)
-    return ndtr(z)
+    return normal_cdf(z)
 
 
 def conditional_normal(correlation: np.ndarray, ranks: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -52,15 +55,17 @@ def conditional_normal(correlation: np.ndarray, ranks: np.ndarray) -> tuple[np.n
 
     Con f las que faltan y c las conocidas, su covarianza es P_ff⁻¹, y su media, −P_ff⁻¹ P_fc z_c.
     """
-    P, absent = np.linalg.inv(correlation), np.isnan(ranks)
-    mean, scale = -np.nan_to_num(ndtri(ranks)) @ P, np.ones(ranks.shape)
-    for row, f in enumerate(map(np.flatnonzero, absent)):
+    P = np.linalg.inv(correlation)
+    mean = -np.nan_to_num(normal_quantile(ranks)) @ P
+    scale = np.ones(ranks.shape)
+    for row, f in enumerate(map(np.flatnonzero, np.isnan(ranks))):
         covariance = np.linalg.inv(P[f[:, None], f])
-        mean[row, f], scale[row, f] = covariance @ mean[row, f], np.sqrt(covariance.diagonal())
+        mean[row, f] = covariance @ mean[row, f]
+        scale[row, f] = np.sqrt(covariance.diagonal())
     return mean, scale
 
 
 def rank_log_density(ranks: np.ndarray, mean: np.ndarray, scale: np.ndarray) -> np.ndarray:
     """La log-densidad de Φ(z) en ``ranks``, salvo una constante, si z es normal con esa media y esa desviación."""
-    z = ndtri(ranks)
+    z = normal_quantile(ranks)
     return (z**2 - ((z - mean) / scale) ** 2) / 2

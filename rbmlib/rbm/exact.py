@@ -4,9 +4,9 @@ Los vectores y las matrices siguen el orden de ``binary_states``.
 """
 
 import numpy as np
-from scipy.special import softmax
 
 from rbmlib.boltzmann import binary_states, boltzmann_distribution, state_index
+from rbmlib.numerics import softmax
 from rbmlib.rbm.gradient import Gradient, phase
 from rbmlib.rbm.model import RBM
 
@@ -45,7 +45,8 @@ def transition_matrix(rbm: RBM) -> np.ndarray:
 
 def expected_cd_gradient(rbm: RBM, data: np.ndarray, k: int) -> Gradient:
     """La esperanza de CD-k, como ``Gradient``: la ecuación (5.3). Admite hasta 12 unidades en cada capa."""
-    (up, down), distribution = _conditional_matrices(rbm), empirical_distribution(data)
+    up, down = _conditional_matrices(rbm)
+    distribution = empirical_distribution(data)
     for _ in range(k):
         distribution = distribution @ up @ down
     return phase(rbm, data) - phase(rbm, _visible_states(rbm), distribution)

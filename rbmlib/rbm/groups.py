@@ -9,6 +9,10 @@ import numpy as np
 from rbmlib.numerics import log_sum_exp
 from rbmlib.rbm.model import RBM
 
+# Dos unidades ficticias, que van tras las verdaderas.
+OFF = -2  # el nivel «apagada» de una variable de dos niveles: su campo es 0
+IMPOSSIBLE = -1  # el relleno de un grupo más corto que otros: su campo es −∞
+
 
 def indicators(codes: np.ndarray, n_levels: int) -> np.ndarray:
     """Las unidades de cada nivel, de (...) a (..., unidades): una sola si hay dos niveles, y si no, una por nivel."""
@@ -21,7 +25,8 @@ class Groups:
     Una variable de dos niveles es una unidad de Bernoulli, es decir, un softmax cuyo nivel «apagada» tiene
     campo 0 y no ocupa unidad. Así una sola fórmula sirve para todos los grupos a la vez.
 
-    ``slices`` da el tramo de unidades de cada variable. Para datos binarios se usa ``Groups([2] * visibles)``.
+    ``slices`` da el tramo de unidades de cada variable; ``owner``, la variable de cada unidad, y ``binary``, si esta es
+    de dos niveles. Para datos binarios se usa ``Groups([2] * visibles)``.
     """
 
     def __init__(self, n_levels: Iterable[int]) -> None:
@@ -30,14 +35,18 @@ class Groups:
         self.starts = np.cumsum(sizes) - sizes
         self.slices = [slice(start, start + size) for start, size in zip(self.starts, sizes, strict=True)]
         self.owner = np.repeat(np.arange(len(sizes)), sizes)
-        # Los grupos de tamaño parecido se calculan juntos, en una tabla de (niveles, grupos) con la unidad de cada
-        # nivel. Dos unidades ficticias la completan: −2 es «apagada», de campo 0, y −1, un relleno imposible.
-        self._tables = []
-        classes = np.ceil(np.log(self.n_levels + 1) / np.log(5))
-        for members in (np.flatnonzero(classes == size) for size in np.unique(classes)):
-            level = np.arange(self.n_levels[members].max())[:, None]
-            spare = np.where(level < self.n_levels[members], -2, -1)
-            self._tables.append((members, np.where(level < sizes[members], self.starts[members] + level, spare)))
+        self.binary = self.n_levels[self.owner] == 2
+        # Los grupos de tamaño parecido se calculan juntos: de hasta 4 niveles, de hasta 24, de hasta 124…
+        size_class = np.ceil(np.log(self.n_levels + 1) / np.log(5))
+        alike = [np.flatnonzero(size_class == size) for size in np.unique(size_class)]
+        self._tables = [(members, self._units_by_level(members)) for members in alike]
+
+    def _units_by_level(self, members: np.ndarray) -> np.ndarray:
+        """La unidad de cada nivel de esos grupos: forma (niveles, grupos)."""
+        n_levels = self.n_levels[members]
+        level = np.arange(n_levels.max())[:, None]
+        units = np.where(level < n_levels, self.starts[members] + level, IMPOSSIBLE)
+        return np.where((n_levels == 2) & (level == 1), OFF, units)
 
     def log_normalizers(self, field: np.ndarray) -> np.ndarray:
         """log Σ exp(campo) dentro de cada grupo: de (..., unidades) a (..., grupos)."""
@@ -54,22 +63,27 @@ class Groups:
     def draw(self, field: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         """Enciende en cada grupo el primer nivel cuya probabilidad acumulada supera un número uniforme."""
         padded = _by_unit(field)
-        on, rows = np.zeros(padded.shape, padded.dtype), np.arange(padded.shape[1])
-        uniform = rng.random((len(rows), len(self.starts))).T.astype(padded.dtype).clip(max=1 - 1e-7)
+        n_states = padded.shape[1]
+        on = np.zeros_like(padded)
+        uniform = rng.random((n_states, len(self.starts))).T.astype(padded.dtype).clip(max=1 - 1e-7)
         for members, units in self._tables:
-            weights = padded[units]
+            weights = padded[units]  # (niveles, grupos, estados)
             weights -= weights.max(axis=0)
             cumulative = _accumulate(np.exp(weights, out=weights))
-            chosen = (cumulative <= uniform[members] * cumulative[-1]).sum(axis=0, dtype=np.int16)
-            on.ravel()[units[chosen, np.arange(len(members))[:, None]] * len(rows) + rows] = 1
-        return on[:-2].T.reshape(field.shape)
+            passed = cumulative <= uniform[members] * cumulative[-1]
+            level = passed.sum(axis=0, dtype=np.int16)
+            unit = units[level, np.arange(len(members))[:, None]]
+            on.ravel()[unit * n_states + np.arange(n_states)] = 1  # on[unidad, estado], pero más rápido
+        return on[:OFF].T.reshape(field.shape)
 
 
 def _by_unit(field: np.ndarray) -> np.ndarray:
     """El campo con una fila por unidad, más las dos ficticias: de (..., unidades) a (unidades + 2, estados)."""
     flat = field.reshape(-1, field.shape[-1]).T
     padded = np.empty((len(flat) + 2, flat.shape[1]), np.result_type(field, np.float32))
-    padded[:-2], padded[-2], padded[-1] = flat, 0, -np.inf
+    padded[:OFF] = flat
+    padded[OFF] = 0
+    padded[IMPOSSIBLE] = -np.inf
     return padded
 
 
@@ -118,5 +132,5 @@ def with_groups(rbm: RBM, groups: Groups) -> RBM:
 def frequency_biases(data: np.ndarray, groups: Groups) -> np.ndarray:
     """Los sesgos con los que una RBM sin pesos reproduce las frecuencias suavizadas de ``data``: (visibles,)."""
     on = data.sum(axis=0, dtype=float)
-    binary = groups.n_levels[groups.owner] == 2
-    return np.log((on + 1) / (len(data) - binary * on + 1))
+    reference = np.where(groups.binary, len(data) - on, len(data))  # una unidad sola se compara con «apagada»
+    return np.log((on + 1) / (reference + 1))

@@ -9,11 +9,10 @@ from functools import lru_cache
 from math import prod
 
 import numpy as np
-from scipy.special import logsumexp
 
 from rbmlib.annealing import anneal, bridge, log_mean_weight
 from rbmlib.boltzmann import MAX_EXACT_UNITS, Estimate, binary_states
-from rbmlib.numerics import softplus
+from rbmlib.numerics import blocks, log_sum_exp, softplus
 from rbmlib.rbm.groups import Groups, indicators
 from rbmlib.rbm.model import RBM
 
@@ -33,15 +32,15 @@ def log_partition(rbm: RBM) -> float:
         raise ValueError(
             f"La suma exacta de Z pasa del límite de 2^{MAX_EXACT_UNITS} términos. Estímala con annealed_log_partition."
         )
-    partial_sums, size = [], min(STATES_AT_ONCE, 1 + VALUES_AT_ONCE // rbm.n_visible)
-    for start in range(0, n_terms, size):
-        stop = min(start + size, n_terms)
+    size = min(STATES_AT_ONCE, 1 + VALUES_AT_ONCE // rbm.n_visible)
+    partial_sums = []
+    for block in blocks(n_terms, size):
         if n_terms == 2**rbm.n_hidden:
-            energies = rbm.hidden_free_energy(binary_states(rbm.n_hidden, start, stop))
+            energies = rbm.hidden_free_energy(binary_states(rbm.n_hidden, block.start, block.stop))
         else:
-            energies = rbm.free_energy(_numbered_states(rbm.n_levels, np.arange(start, stop)))
-        partial_sums.append(logsumexp(-energies))
-    return float(logsumexp(partial_sums))
+            energies = rbm.free_energy(_numbered_states(rbm.n_levels, np.arange(*block.indices(n_terms))))
+        partial_sums.append(log_sum_exp(-energies))
+    return float(np.logaddexp.reduce(partial_sums))
 
 
 def _numbered_states(n_levels: np.ndarray, numbers: np.ndarray) -> np.ndarray:
@@ -68,9 +67,11 @@ def bridged_log_partition(
     rbm: RBM, base_biases: np.ndarray, samples: np.ndarray, rng: np.random.Generator, n_steps: int = 1000
 ) -> Estimate:
     """log Z por recocido de ida y vuelta, como ``Estimate``. ``samples``, (cadenas, visibles), siguen p(v)."""
-    at, schedule = annealing_path(rbm, base_biases), np.linspace(0, 1, n_steps + 1)
+    at = annealing_path(rbm, base_biases)
+    schedule = np.linspace(0, 1, n_steps + 1)
     start = at(0.0).sample_visible(np.zeros((len(samples), rbm.n_hidden), rbm.W.dtype), rng)
-    forward, backward = _log_weights(at, start, schedule, rng), _log_weights(at, samples, schedule[::-1], rng)
+    forward = _log_weights(at, start, schedule, rng)
+    backward = _log_weights(at, samples, schedule[::-1], rng)
     return bridge(forward, backward, _base_log_partition(at(0.0)))
 
 
@@ -96,22 +97,22 @@ def pseudo_log_likelihood(rbm: RBM, v: np.ndarray, rng: np.random.Generator | No
 
     Con ``rng`` estima la suma sin sesgo a partir de un solo término por fila, elegido al azar.
     """
-    slices, n_levels = Groups(rbm.n_levels).slices, rbm.n_levels
-    field, total = rbm.b + v @ rbm.W, np.zeros(len(v))
+    slices = Groups(rbm.n_levels).slices
+    field = rbm.b + v @ rbm.W
+    total = np.zeros(len(v))
     chosen = rng.integers(len(slices), size=len(v)) if rng else None
-    if chosen is not None and (n_levels == 2).all():  # todas las filas a la vez
+    if chosen is not None and (rbm.n_levels == 2).all():  # todas las filas a la vez
         change = (np.array([[0], [1]]) - v[np.arange(len(v)), chosen]).astype(field.dtype)
         return total + len(slices) * _log_conditional(field, change[..., None] * rbm.W[chosen], change * rbm.a[chosen])
-    for variable in range(len(slices)) if chosen is None else np.unique(chosen):
+    for variable, (units, n_levels) in enumerate(zip(slices, rbm.n_levels, strict=True)):
         rows = np.arange(len(v)) if chosen is None else np.flatnonzero(chosen == variable)
-        units, n = slices[variable], n_levels[variable]
-        levels, W, a = indicators(np.arange(n), n).astype(field.dtype), rbm.W[units], rbm.a[units]
-        level_fields, level_biases = (levels @ W)[:, None], (levels @ a)[:, None]
-        size = max(1, VALUES_AT_ONCE // (n * rbm.n_hidden))
-        for start in range(0, len(rows), size):
-            block = rows[start : start + size]
-            own = v[block, units]
-            total[block] += _log_conditional(field[block], level_fields - own @ W, level_biases - own @ a)
+        levels = indicators(np.arange(n_levels), n_levels).astype(field.dtype)
+        W, a = rbm.W[units], rbm.a[units]
+        for block in blocks(len(rows), VALUES_AT_ONCE // (n_levels * rbm.n_hidden)):
+            some = rows[block]
+            field_change = (levels @ W)[:, None] - v[some, units] @ W
+            bias_change = (levels @ a)[:, None] - v[some, units] @ a
+            total[some] += _log_conditional(field[some], field_change, bias_change)
     return total if chosen is None else len(slices) * total
 
 

@@ -70,10 +70,14 @@ class WeightedChains:
         jump_period: int = JUMP_PERIOD,
         memory_period: int = 0,
     ) -> None:
-        self.k, self.jump_period, self.memory_period, self.count = k, jump_period, memory_period, 0
+        self.k = k
+        self.jump_period = jump_period
+        self.memory_period = memory_period
+        self.count = 0
         self.memory: deque[np.ndarray] = deque(maxlen=N_SNAPSHOTS)
         self.chains = rbm.gibbs(np.zeros((n_chains, rbm.n_visible), rbm.W.dtype), 20, rng)
-        self.log_weights, self.energies = np.zeros(n_chains), rbm.free_energy(self.chains)
+        self.log_weights = np.zeros(n_chains)
+        self.energies = rbm.free_energy(self.chains)
 
     def gradient(self, rbm: RBM, batch: np.ndarray, rng: np.random.Generator) -> Gradient:
         """El gradiente con la media ponderada de las cadenas."""
@@ -114,12 +118,15 @@ class WeightedChains:
     def reweight(self, rbm: RBM) -> None:
         """Pasa las cadenas a otra RBM: cada log-peso gana F_anterior(v) − F_nueva(v)."""
         energies = rbm.free_energy(self.chains)
-        self.log_weights, self.energies = self.log_weights + self.energies - energies, energies
+        self.log_weights = self.log_weights + self.energies - energies
+        self.energies = energies
 
     def equalize(self, rng: np.random.Generator) -> None:
         """Copia las cadenas pesadas y descarta las ligeras, de modo que todas pesen lo mismo."""
         chosen = resample(self.log_weights, len(self.chains), rng)
-        self.chains, self.energies, self.log_weights = self.chains[chosen], self.energies[chosen], np.zeros(len(chosen))
+        self.chains = self.chains[chosen]
+        self.energies = self.energies[chosen]
+        self.log_weights = np.zeros(len(chosen))
 
 
 def jump(rbm: RBM, v: np.ndarray, anchors: np.ndarray, rng: np.random.Generator) -> np.ndarray:

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from rbmlib.adam import Adam
+from rbmlib.numerics import blocks
 from rbmlib.rbm.gradient import Gradient
 from rbmlib.rbm.groups import Groups, frequency_biases, with_groups
 from rbmlib.rbm.model import RBM
@@ -68,7 +69,10 @@ class TunedOptimizer:
         decay: float | np.ndarray = WEIGHT_DECAY,
         smooth: Callable[[np.ndarray], np.ndarray] = np.asarray,
     ) -> None:
-        self.v_mean, self.n_updates, self.decay, self.smooth = v_mean, n_updates, decay, smooth
+        self.v_mean = v_mean
+        self.n_updates = n_updates
+        self.decay = decay
+        self.smooth = smooth
         self.W, self.a, self.b = Adam(), Adam(), Adam()
 
     def step(self, rbm: RBM, gradient: Gradient, batch: np.ndarray, learning_rate: float) -> RBM:
@@ -103,8 +107,8 @@ def train(
     for epoch in range(1, n_epochs + 1):
         order = rng.permutation(len(data))
         with np.errstate(over="ignore", invalid="ignore"):  # se revisa al final de la época
-            for start in range(0, len(data), batch_size):
-                batch = data[order[start : start + batch_size]]
+            for rows in blocks(len(data), batch_size):
+                batch = data[order[rows]]
                 gradient = sampler.gradient(rbm, batch, rng)
                 if optimizer:
                     rbm = optimizer.step(rbm, gradient, batch, learning_rate)

@@ -9,8 +9,11 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from rbmlib.tables.kinds import FEW_ROWS, FEW_VALUES
+from rbmlib.errors import DataError
+from rbmlib.pooling import FEW_ROWS, count_pools
+from rbmlib.tables.kinds import FEW_VALUES
 from rbmlib.tables.schema import Column
+from rbmlib.tables.values import level_codes
 
 N_EXAMPLES = 16
 MAX_DEVIATIONS = 5.0  # un píxel casi siempre apagado quedaría, al encenderse, a cientos de desviaciones
@@ -39,10 +42,11 @@ class NumberInput:
     @classmethod
     def of(cls, values: np.ndarray, standardize: bool, compress: bool) -> Self:
         """Sin ``standardize``, los números entran tal cual. ``compress`` acorta las colas de los muy asimétricos."""
-        x, missing = np.sort(_bounded(values)[~np.isnan(values)]), float(np.isnan(values).mean())
+        x = np.sort(values[~np.isnan(values)])
+        missing = float(np.isnan(values).mean())
         if missing and len(x) < FEW_ROWS:  # no alcanzan para aprender nada, y su media delataría a sus dueños
             return cls(0.0, 0.0, [0.0], missing=missing)
-        examples = [part.mean() for part in np.array_split(x, np.clip(len(x) // FEW_ROWS, 1, N_EXAMPLES))]
+        examples = [part.mean() for part in np.array_split(x, count_pools(x, N_EXAMPLES))]
         if not standardize:
             return cls(0.0, 1.0, examples, missing=missing)
         mean, deviation = x.mean(), x.std()
@@ -71,7 +75,8 @@ class NumberInput:
 
     def encode(self, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Las entradas de esos valores, y cuáles son desconocidos."""
-        absent, far = np.isnan(_bounded(values)), (values < self.bounds[0]) | (values > self.bounds[1])
+        absent = np.isnan(values)
+        far = (values < self.bounds[0]) | (values > self.bounds[1])
         x = np.arcsinh(values / self.knee) if self.knee else values
         z = np.where(absent, 0, (x - self.center) * self.factor).clip(-self.limit, self.limit)
         if self.missing:
@@ -96,10 +101,12 @@ class TextInput:
     places: list[int]
 
     @classmethod
-    def of(cls, cells: pd.Series, column: Column) -> Self:
-        """``cells`` son las celdas ya leídas de ``column``."""
-        levels = [*(column.levels or ()), *[None] * bool(cells.isna().any())]
-        shares = np.bincount(_codes(cells.to_numpy(), levels), minlength=len(levels)) / len(cells)
+    def of(cls, values: np.ndarray, column: Column) -> Self:
+        """``values`` son las celdas ya leídas de ``column``."""
+        levels = list(column.levels or ())
+        if pd.isna(values).any():
+            levels.append(None)
+        shares = np.bincount(level_codes(values, levels), minlength=len(levels)) / len(values)
         ranks = np.argsort(np.argsort(-shares, kind="stable"))
         return cls(levels, shares.tolist(), ranks.clip(max=MAX_INDICATORS - 1).tolist())
 
@@ -115,7 +122,7 @@ class TextInput:
 
     def encode(self, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Las entradas de esos valores, y cuáles son desconocidos."""
-        codes = _codes(values, self.levels)
+        codes = level_codes(values, self.levels)
         indicators = np.take(self.places, codes)[:, None] == np.arange(self.width)
         return _centered(indicators, np.bincount(self.places, self.shares)), codes < 0
 
@@ -130,14 +137,8 @@ def _centered(indicators: np.ndarray, shares: Any) -> np.ndarray:
     return 2 * (indicators - shares)
 
 
-def _codes(values: np.ndarray, levels: list[Any]) -> np.ndarray:
-    """La posición de cada valor entre los niveles, o −1."""
-    codes, distinct = pd.factorize(values)  # el código de un faltante es −1
-    places = {level: place for place, level in enumerate(levels)}
-    return np.array([places.get(value, -1) for value in [*distinct, None]])[codes]
-
-
-def _bounded(values: np.ndarray) -> np.ndarray:
+def check_magnitude(values: np.ndarray, subject: str, column: Any = None) -> None:
+    """Falla si algún número desbordaría el gradiente. ``subject`` empieza la frase."""
     if (np.abs(values) > MAX_INPUT).any():
-        raise ValueError(f"X tiene valores demasiado grandes: el límite es {MAX_INPUT:g}. Cambia de unidades.")
-    return values
+        problem = f"{subject} tiene valores demasiado grandes: el límite es {MAX_INPUT:g}. Cambia de unidades."
+        raise DataError(problem, column=column)

@@ -6,11 +6,11 @@ from typing import Literal, NamedTuple
 import numpy as np
 import pandas as pd
 
+from rbmlib.pooling import FEW_ROWS
 from rbmlib.tables.values import DATES, is_number
 
 MAX_CATEGORIES = 1000
 FEW_VALUES = 10
-FEW_ROWS = 5  # lo que comparten menos filas puede ser el dato de una persona
 ORDINARY_CATEGORIES = 60
 LARGEST_WHOLE = 2**53  # desde aquí, un float ya no distingue dos enteros seguidos
 
@@ -26,10 +26,11 @@ CONTACT_TEXT = r"\s*\S+@\S+\.\w+\s*|[\s+(]*(?:\d[\s().-]*){7,}[A-Za-z]?"  # un c
 
 
 class Flaw(NamedTuple):
-    """Por qué una columna no sirve. ``reason`` continúa la frase «La columna…»."""
+    """Por qué una columna no sirve. ``reason`` continúa la frase «La columna…», y ``advice`` es para quien programa."""
 
-    kind: Literal["identifier", "date", "unreadable"]
+    kind: Literal["identifier", "counter", "date", "unreadable"]
     reason: str
+    advice: str = "Quítala o conviértela antes de entrenar."
 
 
 def find_flaw(cells: pd.Series) -> Flaw | None:
@@ -40,7 +41,7 @@ def find_flaw(cells: pd.Series) -> Flaw | None:
     return _flaw_of_numbers(present) if is_number(cells) else _flaw_of_text(present)
 
 
-def date_in_digits(name: object, distinct: np.ndarray) -> Flaw | None:
+def _date_in_digits(name: object, distinct: np.ndarray) -> Flaw | None:
     """Reconoce 20190131, 31012019 o 201901 entre los valores distintos de una columna.
 
     Un número de serie, como el 43496 de Excel, es igual que un importe: solo lo delata el nombre de la columna.
@@ -69,21 +70,22 @@ def _flaw_of_numbers(present: pd.Series) -> Flaw | None:
     distinct = pd.unique(present.to_numpy(dtype=float))
     if np.isinf(distinct).any():
         return Flaw("unreadable", "tiene valores infinitos")
-    if flaw := date_in_digits(present.name, distinct):
+    if flaw := _date_in_digits(present.name, distinct):
         return flaw
     crowded = len(distinct) > FEW_VALUES and len(distinct) >= 0.9 * max(len(present), np.ptp(distinct) + 1)
     if crowded and (distinct % 1 == 0).all():
-        return Flaw("identifier", "parece un identificador: son enteros consecutivos")
+        return Flaw("counter", "parece un identificador: son enteros consecutivos")
     return None
 
 
 def _flaw_of_text(present: pd.Series) -> Flaw | None:
     codes, uniques = pd.factorize(present)
-    distinct, counts = pd.Series(uniques.tolist(), dtype=object, name=present.name), np.bincount(codes)
+    distinct = pd.Series(uniques.tolist(), dtype=object, name=present.name)
+    counts = np.bincount(codes)
     if pd.api.types.infer_dtype(distinct) in DATES:
         return Flaw("date", "contiene fechas u horas")
     if not all(isinstance(value, str | int | float | np.number | np.bool_) for value in distinct):
-        return Flaw("unreadable", "contiene valores que no son números ni texto: si son categorías, usa astype(str)")
+        return Flaw("unreadable", "contiene valores que no son números ni texto", "Si son categorías, usa astype(str).")
     if not isinstance(present.dtype, pd.CategoricalDtype) and (flaw := _disguised(distinct)):
         return flaw
     if _identifies(distinct, counts):
@@ -95,17 +97,18 @@ def _flaw_of_text(present: pd.Series) -> Flaw | None:
 
 def _disguised(distinct: pd.Series) -> Flaw | None:
     """Reconoce las fechas y las cantidades que llegaron como texto. Una columna ``category`` no pasa por aquí."""
-    text, numbers = distinct.astype(str), pd.to_numeric(distinct, errors="coerce").astype(float)
+    text = distinct.astype(str)
+    numbers = pd.to_numeric(distinct, errors="coerce").astype(float)
     if text.str.fullmatch(DATE_TEXT).mean() > 0.5:
         return Flaw("date", "contiene fechas u horas")
     words = distinct[numbers.isna()]
-    if len(words) < len(distinct) / 2 and (flaw := date_in_digits(distinct.name, numbers.to_numpy())):
+    if len(words) < len(distinct) / 2 and (flaw := _date_in_digits(distinct.name, numbers.to_numpy())):
         return flaw
     if 0 < len(words) <= FEW_VALUES < len(distinct) - len(words):
         return Flaw("unreadable", f"mezcla números con texto, como «{words.iloc[0]}»")
     if len(amounts := text[text.str.fullmatch(AMOUNT_TEXT)]) > max(FEW_VALUES, len(text) / 2):
-        reason = f"tiene números escritos como texto, como «{amounts.iloc[0]}»: lee el archivo con read_table"
-        return Flaw("unreadable", reason)
+        reason = f"tiene números escritos como texto, como «{amounts.iloc[0]}»"
+        return Flaw("unreadable", reason, "Lee el archivo con read_table.")
     return None
 
 

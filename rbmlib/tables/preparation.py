@@ -1,21 +1,20 @@
 """De una tabla con texto y faltantes a los números que necesita una red."""
 
 import warnings
-from dataclasses import dataclass, replace
+from collections.abc import Iterator
+from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
 
-from rbmlib.tables.inputs import N_EXAMPLES, NumberInput, TextInput
-from rbmlib.tables.kinds import date_in_digits
+from rbmlib.errors import ColumnWarning
+from rbmlib.tables.inputs import N_EXAMPLES, NumberInput, TextInput, check_magnitude
 from rbmlib.tables.schema import Column, Schema
-from rbmlib.tables.values import as_numbers, is_number
 
 
-@dataclass(frozen=True)
-class Rows:
+class Rows(NamedTuple):
     """Unas filas preparadas: ``inputs`` es (filas, entradas), y ``unknown`` marca las entradas que no valen."""
 
     inputs: np.ndarray
@@ -35,14 +34,15 @@ class Preparation:
     parts: list[NumberInput | TextInput]
 
     @classmethod
-    def of(cls, table: pd.DataFrame, named: bool = True, standardize: bool = True, compress: bool = False) -> Self:
-        """Aprende de ``table``. ``standardize`` y ``compress`` son los de ``NumberInput.of``."""
-        names = table.columns.tolist()
-        columns = [_describe(name, cells) for name, (_, cells) in zip(names, table.items(), strict=True)]
-        schema = Schema(columns, named).usable()
+    def of(cls, X: Any, standardize: bool = True, compress: bool = False) -> Self:
+        """Aprende de X. ``standardize`` y ``compress`` son los de ``NumberInput.of``."""
+        # De una cantidad no se anota ningún valor, así que puede ser un contador, como un año.
+        described = Schema.of(X, isinstance(X, pd.DataFrame)).usable(accepted=["counter"])
+        columns = [Column(c.name) if c.numeric or c.dtype.kind == "b" else c for c in described.columns]
+        schema = Schema(columns, described.named)
         parts = [
-            NumberInput.of(cells.to_numpy(), standardize, compress) if column.numeric else TextInput.of(cells, column)
-            for column, (_, cells) in zip(columns, schema.read(table).items(), strict=True)
+            NumberInput.of(values, standardize, compress) if column.numeric else TextInput.of(values, column)
+            for column, values in _read(schema, X)
         ]
         return cls(schema, parts)
 
@@ -65,12 +65,12 @@ class Preparation:
     def read(self, X: Any) -> Rows:
         """Las entradas de esas filas. Avisa de las celdas de las que el entrenamiento no dice nada."""
         blocks, unknown = [], []
-        for column, part, (_, cells) in zip(self.schema.columns, self.parts, self.schema.read(X).items(), strict=True):
-            block, strange = part.encode(cells.to_numpy())
+        for part, (column, values) in zip(self.parts, _read(self.schema, X), strict=True):
+            block, strange = part.encode(values)
             blocks.append(block)
             unknown.append(strange)
             if strange.any():
-                _warn(column, cells[strange])
+                _warn(column, pd.Series(values[strange]))
         return Rows(np.hstack(blocks), np.column_stack(unknown)[:, self.columns])
 
     def to_json(self) -> dict[str, Any]:
@@ -85,11 +85,12 @@ class Preparation:
         return cls(schema, [NumberInput(**part) if column.numeric else TextInput(**part) for column, part in pairs])
 
 
-def _describe(name: Any, cells: pd.Series) -> Column:
-    """De un número no se anota ningún valor, así que puede ser un contador, como un año; pero no una fecha."""
-    if is_number(cells) or cells.dtype.kind == "b":
-        return Column(name, flaw=date_in_digits(name, pd.unique(as_numbers(cells))))
-    return replace(Column.of(cells), name=name)
+def _read(schema: Schema, X: Any) -> Iterator[tuple[Column, np.ndarray]]:
+    """Cada columna, con sus valores en X."""
+    for column, values in zip(schema.columns, schema.values(schema.align(X)), strict=True):
+        if column.numeric:
+            check_magnitude(values, f"La columna «{column.name}»", column.name)
+        yield column, values
 
 
 def _warn(column: Column, cells: pd.Series) -> None:
@@ -97,4 +98,6 @@ def _warn(column: Column, cells: pd.Series) -> None:
     counts = {strange: cells.count(), "un faltante, que no hubo en el entrenamiento": cells.isna().sum()}
     found = " y ".join(f"{n} {'fila' if n == 1 else 'filas'} con {what}" for what, n in counts.items() if n)
     advice = "Esas celdas cuentan como desconocidas: se promedia sobre los valores de entrenamiento."
-    warnings.warn(f"La columna «{column.name}» tiene {found}. {advice}", stacklevel=3)
+    warnings.warn(
+        ColumnWarning(f"La columna «{column.name}» tiene {found}. {advice}", column=column.name), stacklevel=3
+    )

@@ -9,19 +9,19 @@ from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
 
-from rbmlib.tables.kinds import FEW_ROWS
+from rbmlib.pooling import FEW_ROWS
 
 Rule = Sequence[int]
 Rounding = Callable[[int, np.ndarray, int], np.ndarray]
 
 
-def find_rules(values: np.ndarray) -> list[tuple[int, int]]:
+def find_rules(values: np.ndarray) -> list[Rule]:
     """Las parejas en que la columna i nunca supera a la j, si cinco filas lo atestiguan y sus rangos se solapan."""
-    lows, highs, rules = np.fmin.reduce(values), np.fmax.reduce(values), []
+    lows, highs = np.fmin.reduce(values), np.fmax.reduce(values)
+    rules: list[Rule] = []
     for i in np.flatnonzero(lows < highs).tolist():
-        others, start = np.flatnonzero((lows < highs[i]) & (np.arange(len(lows)) != i)), 0
-        while start < len(values) and len(others):  # casi todas las candidatas caen en las primeras filas
-            rows = values[start : (start := 4 * start + 16)]
+        others = np.flatnonzero((lows < highs[i]) & (np.arange(len(lows)) != i))
+        for rows in np.split(values, [16, 256, 4096]):  # casi todas las candidatas caen en las primeras filas
             others = others[~(rows[:, [i]] > rows[:, others]).any(axis=0)]
         rules += [(i, j) for j in others[(values[:, [i]] <= values[:, others]).sum(axis=0) >= FEW_ROWS].tolist()]
     return rules

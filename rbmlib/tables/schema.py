@@ -1,6 +1,6 @@
 """La descripción de las columnas de una tabla, con la que todos los modelos leen las filas que llegan después."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from numbers import Real
@@ -9,18 +9,10 @@ from typing import Any, Literal, Self
 import numpy as np
 import pandas as pd
 
-from rbmlib.tables.kinds import FEW_ROWS, FEW_VALUES, LARGEST_WHOLE, Flaw, find_flaw
-from rbmlib.tables.values import (
-    as_levels,
-    as_numbers,
-    as_table,
-    float_width,
-    is_binary,
-    is_matrix,
-    is_number,
-    meaning,
-    snap,
-)
+from rbmlib.errors import DataError
+from rbmlib.pooling import FEW_ROWS, shared_values
+from rbmlib.tables.kinds import FEW_VALUES, LARGEST_WHOLE, Flaw, find_flaw
+from rbmlib.tables.values import as_levels, as_numbers, as_table, float_width, is_binary, is_number, meaning, nearest
 
 MAX_DECIMALS = 6
 FLOAT = np.dtype(float)
@@ -53,9 +45,11 @@ class Column:
                 cells = cells.cat.remove_unused_categories()
             return cls(cells.name, kind, cells.dtype, _categories(cells))
         values = as_numbers(cells)
-        distinct, counts = np.unique(values[~np.isnan(values)], return_counts=True)
+        values = values[~np.isnan(values)]
+        distinct = np.unique(values)
         width = float_width(cells.dtype)
-        return cls(cells.name, kind, cells.dtype, _few_values(distinct, counts, width), _grid(distinct, width))
+        levels = _few_values(distinct, shared_values(values), width)
+        return cls(cells.name, kind, cells.dtype, levels, _grid(distinct, width))
 
     @property
     def numeric(self) -> bool:
@@ -65,17 +59,25 @@ class Column:
     def read(self, cells: pd.Series, marks: Sequence[float] | np.ndarray = ()) -> np.ndarray:
         """Las celdas con el significado que tenían al describir la columna: ``float`` u objetos, y NaN si faltan.
 
-        Un número que solo difiere de un nivel por un redondeo pasa a ser ese nivel. ``marks`` son los valores con
-        los que se hace lo mismo si no hay niveles, como los bordes de unos tramos.
+        Un número pasa a ser un nivel si solo los separa el redondeo de un ``float32``, o de un tipo más corto, y
+        menos de medio paso. ``marks`` hace de niveles si no los hay: son, por ejemplo, los bordes de unos tramos.
         """
         if not self.numeric:
             return as_levels(cells, self.levels or ())
-        return snap(as_numbers(cells), float_width(cells.dtype), self.levels or marks, float_width(self.dtype))
+        values = as_numbers(cells)
+        if not len(marks := self.levels or marks):
+            return values
+        mark = nearest(values, np.asarray(marks))
+        width = float_width(self.dtype)
+        precision = np.finfo(min(width, float_width(cells.dtype), np.dtype(np.float32))).eps
+        rounding = np.minimum(precision * np.abs(mark), self.grid or np.inf) / 2
+        return np.where(np.abs(values - mark) <= rounding, mark.astype(width), values)
 
     def write(self, values: np.ndarray, index: pd.Index | None = None) -> pd.Series:
         """La inversa de ``read``: los valores con el tipo original, o como decimales si no caben en él."""
         if self.dtype.kind in "iu":
-            limits, present = np.iinfo(getattr(self.dtype, "numpy_dtype", self.dtype)), values[~pd.isna(values)]
+            limits = np.iinfo(getattr(self.dtype, "numpy_dtype", self.dtype))
+            present = values[~pd.isna(values)]
             if ((present % 1 != 0) | (present < limits.min) | (present > limits.max)).any():
                 return pd.Series(values, index)
         return pd.Series(values, index).astype(self.dtype)
@@ -114,73 +116,71 @@ class Schema:
     def of(cls, table: pd.DataFrame, named: bool = True) -> Self:
         """Describe todas las columnas, sirvan o no."""
         table = as_table(table)
-        names = table.columns.tolist()
         if is_binary(table):  # como los píxeles de una imagen, que serían muchos para mirarlos uno a uno
-            pairs = zip(names, table.dtypes, strict=True)
-            return cls([Column(name, "number", dtype, [0.0, 1.0], 1.0) for name, dtype in pairs], named)
-        return cls(_with_names([Column.of(cells) for _, cells in table.items()], names), named)
+            return cls([Column(name, "number", dtype, [0.0, 1.0], 1.0) for name, dtype in table.dtypes.items()], named)
+        return cls([Column.of(cells) for _, cells in table.items()], named)
 
     @cached_property
     def names(self) -> list[Any]:
         """El nombre de cada columna, o su posición."""
         return [column.name for column in self.columns]
 
-    def usable(self) -> Self:
-        """La misma descripción, o un error que nombra la primera columna que no sirve como variable."""
+    def usable(self, accepted: Collection[str] = ()) -> Self:
+        """La misma descripción, o un error que nombra la primera columna con un defecto que no esté en ``accepted``."""
         for column in self.columns:
-            if column.flaw:
-                raise ValueError(
-                    f"La columna «{column.name}» {column.flaw.reason}. Quítala o conviértela antes de entrenar."
-                )
+            if (flaw := column.flaw) and flaw.kind not in accepted:
+                raise DataError(f"La columna «{column.name}» {flaw.reason}.", flaw.advice, column=column.name)
         return self
 
     def renamed(self, feature_names: Iterable[Any]) -> Self:
         """La misma descripción, con esos nombres de columna."""
-        names, own = pd.Index(list(feature_names)).tolist(), set(map(str, self.names) if self.named else ())
+        names = pd.Index(list(feature_names)).tolist()
+        own = set(map(str, self.names) if self.named else ())
         if len(set(names)) != len(names) or len(names) != len(self.columns):
             raise ValueError(f"feature_names debe tener {len(self.columns)} nombres distintos, uno por columna.")
         if set(map(str, names)) == own:
             return self  # son los de fit: otro orden no debe cruzar las columnas
         if set(map(str, names)) & own:
             raise ValueError(f"feature_names no coincide con las columnas de fit: {', '.join(map(str, self.names))}.")
-        return type(self)(_with_names(self.columns, names))
+        return type(self)([replace(column, name=name) for column, name in zip(self.columns, names, strict=True)])
 
     def place_of(self, name: Any) -> int:
         """La posición de la columna con ese nombre."""
-        for names, wanted in ((self.names, name), (list(map(str, self.names)), str(name))):
-            if wanted in names:
-                return names.index(wanted)
-        raise ValueError(f"El modelo no tiene la columna «{name}». Tiene: {', '.join(map(str, self.names[:40]))}.")
+        if (place := _places([name], self.names)[0]) < 0:
+            raise ValueError(f"El modelo no tiene la columna «{name}». Tiene: {', '.join(map(str, self.names[:40]))}.")
+        return place
 
     def finds_by_name(self, X: Any) -> bool:
         """Si tanto la descripción como X tienen nombres de columna."""
         return self.named and isinstance(X, pd.DataFrame)
 
+    def places_in(self, table: pd.DataFrame) -> list[int]:
+        """La posición que ocupa en ``table`` cada columna, según su nombre."""
+        places = _places(self.names, table.columns.tolist())
+        if absent := [str(name) for name, place in zip(self.names, places, strict=True) if place < 0]:
+            raise DataError(f"Faltan columnas que se usaron al entrenar: {', '.join(absent)}.", column=absent[0])
+        return places
+
     def align(self, X: Any) -> pd.DataFrame:
         """Las columnas de X en el orden de la descripción: por nombre si ambos los tienen, y si no, por posición."""
-        table, names = as_table(X), self.names
-        if not self.finds_by_name(X):
-            if table.shape[1] != len(names):
-                raise ValueError(f"X tiene {table.shape[1]} columnas, y el modelo espera {len(names)}.")
-            return table.set_axis(names, axis=1) if self.named else table
-        if (given := table.columns.tolist()) == names:
+        table = as_table(X)
+        if table.columns.tolist() == self.names:
             return table
-        exact = {name: place for place, name in enumerate(given)}
-        # Un archivo convierte el nombre 2024 en «2024».
-        written = {str(name): exact[name] for name in exact.keys() - set(names)}
-        places = [exact.get(name, written.get(str(name))) for name in names]
-        if absent := [str(name) for name, place in zip(names, places, strict=True) if place is None]:
-            raise ValueError(f"Faltan columnas que se usaron en fit: {', '.join(absent)}.")
-        return table.iloc[:, places].set_axis(names, axis=1)
+        if self.finds_by_name(X):
+            table = table.iloc[:, self.places_in(table)]
+        elif table.shape[1] != len(self.names):
+            raise DataError(f"La tabla tiene {table.shape[1]} columnas, y el modelo espera {len(self.names)}.")
+        return table.set_axis(self.names, axis=1)
+
+    def values(self, table: pd.DataFrame, marks: Mapping[int, list[float]] | None = None) -> list[np.ndarray]:
+        """``Column.read`` de cada columna de una tabla ya alineada, con las ``marks`` de su posición."""
+        return [self.columns[j].read(cells, (marks or {}).get(j, ())) for j, (_, cells) in enumerate(table.items())]
 
     def read(self, X: Any) -> pd.DataFrame:
         """Las columnas de X en su orden, cada celda con el significado que tenía al describirlas."""
         table = self.align(X)
-        plain = is_matrix(table) and all(column.numeric and not column.levels for column in self.columns)
-        if plain and not np.isinf(table.to_numpy()).any():
-            return table.astype(float)
-        values = [column.read(cells) for column, (_, cells) in zip(self.columns, table.items(), strict=True)]
-        return pd.concat([pd.Series(x, table.index, x.dtype) for x in values], axis=1).set_axis(table.columns, axis=1)
+        columns = [pd.Series(x, table.index, x.dtype) for x in self.values(table)]
+        return pd.concat(columns, axis=1).set_axis(table.columns, axis=1)
 
     def to_json(self) -> dict[str, Any]:
         """La descripción como datos simples, para el archivo de un modelo."""
@@ -192,8 +192,11 @@ class Schema:
         return cls([Column.from_json(column) for column in data["columns"]], data["named"])
 
 
-def _with_names(columns: list[Column], names: list[Any]) -> list[Column]:
-    return [replace(column, name=name) for column, name in zip(columns, names, strict=True)]
+def _places(wanted: list[Any], names: list[Any]) -> list[int]:
+    """Dónde está cada uno de ``wanted`` entre los ``names``, o −1. Un archivo convierte el nombre 2024 en «2024»."""
+    exact = {name: place for place, name in enumerate(names)}
+    written = {str(name): exact[name] for name in exact.keys() - set(wanted)}
+    return [exact.get(name, written.get(str(name), -1)) for name in wanted]
 
 
 def _categories(cells: pd.Series) -> list[Any]:
@@ -203,13 +206,13 @@ def _categories(cells: pd.Series) -> list[Any]:
     return sorted((x for x in distinct if isinstance(x, str) or meaning(x) not in written), key=str)
 
 
-def _few_values(distinct: np.ndarray, counts: np.ndarray, width: np.dtype) -> list[float] | None:
+def _few_values(distinct: np.ndarray, shared: np.ndarray, width: np.dtype) -> list[float] | None:
     """Los valores, si son pocos. Los que casi no se repiten y tienen muchas cifras son datos de alguien, no niveles."""
     if len(distinct) > FEW_VALUES:
         return None
     if len(distinct) and set(distinct) <= {0, 1}:
         return [0.0, 1.0]
-    personal = [x for x in distinct[counts < FEW_ROWS] if width.type(f"{x:.3g}") != x]
+    personal = [x for x in distinct if x not in shared and width.type(f"{x:.3g}") != x]
     return None if personal and len(personal) >= len(distinct) / 2 else distinct.tolist()
 
 

@@ -11,7 +11,8 @@ import numpy as np
 import pandas as pd
 from sklearn.utils import check_array
 
-from rbmlib.models.validation import spanish_errors
+from rbmlib.errors import DataError
+from rbmlib.tables.validation import spanish_errors
 
 NUMBERS = {"integer", "floating", "mixed-integer-float", "decimal", "empty"}
 DATES = {"datetime64", "datetime", "date", "timedelta64", "timedelta", "time", "period"}
@@ -31,10 +32,10 @@ def as_table(X: Any) -> pd.DataFrame:
             array = check_array(X, dtype=None, ensure_all_finite=False)
         return pd.DataFrame(array.astype(np.uint8) if array.dtype == bool else array, copy=False).infer_objects()
     if X.empty:
-        raise ValueError(f"Los datos están vacíos: tienen {len(X)} filas y {X.shape[1]} columnas.")
+        raise DataError(f"Los datos están vacíos: tienen {len(X)} filas y {X.shape[1]} columnas.")
     if X.columns.has_duplicates:
         name = X.columns[X.columns.duplicated()][0]
-        raise ValueError(f"El nombre de columna «{name}» está repetido. Quita o cambia los repetidos.")
+        raise DataError(f"El nombre de columna «{name}» está repetido. Quita o cambia los repetidos.", column=name)
     return X
 
 
@@ -43,14 +44,12 @@ def is_number(cells: pd.Series) -> bool:
     return pd.api.types.infer_dtype(cells) in NUMBERS
 
 
-def is_matrix(table: pd.DataFrame) -> bool:
-    """Si todas las columnas son números de NumPy, que no hace falta leer una a una."""
-    return all(isinstance(dtype, np.dtype) and dtype.kind in "iuf" for dtype in set(table.dtypes))
-
-
 def is_binary(table: pd.DataFrame) -> bool:
-    """Si la tabla solo tiene ceros y unos."""
-    return is_matrix(table) and bool((((values := table.to_numpy()) == 0) | (values == 1)).all())
+    """Si la tabla solo tiene ceros y unos, con tipos de NumPy."""
+    if not all(isinstance(dtype, np.dtype) and dtype.kind in "iuf" for dtype in set(table.dtypes)):
+        return False
+    values = table.to_numpy()
+    return bool(((values == 0) | (values == 1)).all())
 
 
 def as_numbers(cells: pd.Series) -> np.ndarray:
@@ -59,18 +58,20 @@ def as_numbers(cells: pd.Series) -> np.ndarray:
     if cells.dtype.kind not in "biuf" and not is_number(cells):
         cells = cells.astype(object)
         if pd.api.types.infer_dtype(cells.dropna()) in DATES:
-            raise ValueError(f"{problem}, y contiene fechas u horas.")
+            raise DataError(f"{problem}, y contiene fechas u horas.", column=cells.name)
         for value in cells:
             if isinstance(value, str | bytes | complex) and not WHOLE_TEXT.fullmatch(str(value)):
-                raise ValueError(
-                    f"{problem}, y contiene texto, como «{value!s}». Conviértela, o lee el archivo con read_table."
+                raise DataError(
+                    f"{problem}, y contiene texto, como «{value!s}».",
+                    "Conviértela, o lee el archivo con read_table.",
+                    column=cells.name,
                 )
     try:
         values = cells.to_numpy(dtype=float, na_value=np.nan)
     except (TypeError, ValueError) as error:
         raise type(error)(f"{problem}. ({error})") from None
     if np.isinf(values).any():
-        raise ValueError(f"La columna «{cells.name}» tiene valores infinitos.")
+        raise DataError(f"La columna «{cells.name}» tiene valores infinitos.", column=cells.name)
     return values
 
 
@@ -79,28 +80,16 @@ def float_width(dtype: Any) -> np.dtype:
     return np.dtype(f"f{min(getattr(dtype, 'itemsize', 8), 8) if dtype.kind == 'f' else 8}")
 
 
-def snap(values: np.ndarray, width: np.dtype, marks: Sequence[float] | np.ndarray, mark_width: np.dtype) -> np.ndarray:
-    """Deshace el redondeo que separa un valor de una marca, como un nivel o el borde de un tramo.
+def nearest(x: np.ndarray, allowed: np.ndarray) -> np.ndarray:
+    """El valor de ``allowed``, que va en orden, más cercano a cada x."""
+    return allowed[np.searchsorted(allowed[:-1] / 2 + allowed[1:] / 2, x)]
 
-    Las marcas van en orden. ``width`` y ``mark_width`` son los tipos con que llegaron los unos y las otras.
-    """
-    marks = np.asarray(marks, dtype=float)
-    if not len(marks):
-        return values
-    nearest = marks[np.searchsorted(marks[:-1] / 2 + marks[1:] / 2, values)]
-    with np.errstate(over="ignore", invalid="ignore"):
-        close = (np.abs(values - nearest) <= 1e-3 * np.abs(nearest)) & ((values != nearest) | (mark_width < width))
-        x, mark, values = values[close], nearest[close], values.copy()
-        if width < mark_width:
-            values[close] = np.where(x == mark.astype(width), mark, x)
-        elif mark_width < np.float64:
-            values[close] = x.astype(mark_width)
-        else:
-            # Un float32 que se volvió a ensanchar, como 0.699999988, o las últimas cifras que pierde un archivo.
-            short = np.where(x == mark.astype(np.float32), x, np.where(mark == x.astype(np.float32), mark, 0))
-            same = (short != short.round(4)) | (np.abs(x - mark) < np.minimum(1e-12 * np.abs(mark), 1e-3))
-            values[close] = np.where(same, mark, x)
-    return values
+
+def level_codes(values: np.ndarray, levels: Sequence[Any]) -> np.ndarray:
+    """La posición de cada valor entre los niveles, o −1. Un faltante es el nivel ``None``."""
+    codes, distinct = pd.factorize(values)  # el código de un faltante es −1
+    places = {level: place for place, level in enumerate(levels)}
+    return np.array([places.get(value, -1) for value in [*distinct, None]])[codes]
 
 
 def as_levels(cells: pd.Series, levels: Sequence[Any]) -> np.ndarray:
@@ -111,7 +100,8 @@ def as_levels(cells: pd.Series, levels: Sequence[Any]) -> np.ndarray:
     """
     codes, distinct = pd.factorize(cells)
     found = list(np.asarray(distinct) if distinct.dtype.kind == "f" else distinct.astype(object))
-    known, meanings = {level: level for level in levels}, defaultdict(list)
+    known = {level: level for level in levels}
+    meanings = defaultdict(list)
     if not all(value in known for value in found):
         for level in levels:
             meanings[meaning(level)].append(level)
@@ -119,8 +109,9 @@ def as_levels(cells: pd.Series, levels: Sequence[Any]) -> np.ndarray:
     for place, value in enumerate(found):
         twins = [known[value]] if value in known else [x for x in meanings[meaning(value)] if _may_equal(value, x)]
         if len(twins) > 1:
-            raise ValueError(
-                f"En la columna «{cells.name}», «{value}» puede ser «{twins[0]}» o «{twins[1]}». Léela como texto."
+            raise DataError(
+                f"En la columna «{cells.name}», «{value}» puede ser «{twins[0]}» o «{twins[1]}». Léela como texto.",
+                column=cells.name,
             )
         read[place] = twins[0] if twins else value.item() if isinstance(value, np.floating) else value
     return read[codes]

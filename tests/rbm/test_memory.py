@@ -7,7 +7,8 @@ import pandas as pd
 import pytest
 
 from rbmlib import RestrictedBoltzmannMachine
-from rbmlib.rbm import encoding, likelihood
+from rbmlib.rbm import likelihood
+from rbmlib.rbm.encoding import encoder as encoding
 
 
 def wide(n_rows):

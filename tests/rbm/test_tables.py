@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from rbmlib import RestrictedBoltzmannMachine
-from rbmlib.rbm.encoding import learn_coding
+from rbmlib.rbm.encoding.encoder import learn_coding
 from rbmlib.tables.schema import Column
 
 ENCODINGS = pytest.mark.parametrize("encoding", ["auto", "minmax"])

@@ -4,11 +4,14 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from rbmlib.annealing import normalized
+from rbmlib.numerics import softmax
+from rbmlib.pooling import shared_values
 from rbmlib.rbm.copula import rank_log_density
 from rbmlib.rbm.encoding import bins
 from rbmlib.rbm.encoding.columns import Coding
+from rbmlib.tables.values import nearest
 
+MAX_COMMON = 2000
 HEAP = 0.1
 EXTREME = 1e-3
 
@@ -35,9 +38,9 @@ class Bins(Coding):
     @classmethod
     def learn(cls, sample: np.ndarray, missing: bool, grid: float | None, n_bins: int) -> "Bins":
         """Los tramos de ``sample``, que va en orden y sin faltantes."""
-        common = bins.common_values(sample)
+        common = shared_values(sample, len(sample) / MAX_COMMON)
         if discrete := bins.short_list(sample, common):
-            sample = bins.nearest(sample, common)
+            sample = nearest(sample, common)
         edges = bins.quantile_edges(sample, n_bins)
         ends = np.searchsorted(sample, edges, side="right")
         means, quantiles, masses = [], [], []
@@ -73,8 +76,10 @@ class Bins(Coding):
 
     def values_at(self, codes: np.ndarray, places: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         """El valor que ocupa cada lugar, entre 0 y 1, de cada tramo, sobre la malla de la columna."""
-        values, common = np.full(len(codes), np.nan), np.array(self.common)
-        owners, chance = self.codes(common), rng.random(len(codes) if self.common else 0)
+        values = np.full(len(codes), np.nan)
+        common = np.array(self.common)
+        owners = self.codes(common)
+        chance = rng.random(len(codes) if self.common else 0)
         for code in np.unique(codes[codes < self.n_known]):
             rows, own = codes == code, owners == code
             values[rows] = np.interp(places[rows], bins.QUANTILE_LEVELS, self.quantiles[code])
@@ -86,14 +91,16 @@ class Bins(Coding):
 
     def rank_of(self, values: np.ndarray) -> np.ndarray:
         """La fracción de las filas que queda por debajo de cada valor."""
-        levels, knots = self._quantile_ranks().ravel(), np.ravel(self.quantiles)
+        levels = self._quantile_ranks().ravel()
+        knots = np.ravel(self.quantiles)
         ranks = (np.interp(values, knots, levels) + np.interp(-values, -knots[::-1], levels[::-1])) / 2
         return np.where(np.isnan(values), np.nan, ranks.clip(EXTREME, 1 - EXTREME))
 
     def estimate_given(self, probabilities: np.ndarray, mean: np.ndarray, scale: np.ndarray) -> np.ndarray:
         """Como ``estimate``, si la cópula da a cada fila una z normal: la media de cada tramo se corre hacia ella."""
-        ranks, quantiles = self._quantile_ranks()[:, 1:-1], np.array(self.quantiles)[:, 1:-1]
-        weights = normalized(rank_log_density(ranks, mean[:, None, None], scale[:, None, None]))
+        ranks = self._quantile_ranks()[:, 1:-1]
+        quantiles = np.array(self.quantiles)[:, 1:-1]
+        weights = softmax(rank_log_density(ranks, mean[:, None, None], scale[:, None, None]))
         shifts = (weights * quantiles).sum(axis=-1) - quantiles.mean(axis=1)
         return (self.known_shares(probabilities) * (self.means + shifts)).sum(axis=1)
 
@@ -104,12 +111,10 @@ class Bins(Coding):
         """El logaritmo de la parte de su tramo que toca a cada valor: 0, salvo en los dos extremos."""
         if self.limits is None:
             return np.zeros(len(values))
-        (low, high), codes = self.limits, np.where(np.isnan(values), -1, self.codes(values))
-        width = high - low or abs(high) or 1
-        if not self.edges:  # un solo tramo: cada franja reúne los dos lados
-            return (codes == 0) * bins.tail_log_share(np.nan_to_num(np.maximum(low - values, values - high)), width)
-        distance = np.nan_to_num(np.where(codes == 0, low - values, values - high))
-        return ((codes == 0) | (codes == len(self.edges))) * bins.tail_log_share(distance, width)
+        low, high = self.limits
+        outermost = np.isin(self.codes(values), [0, len(self.edges)]) & ~np.isnan(values)
+        distance = np.nan_to_num(np.maximum(low - values, values - high))
+        return np.where(outermost, bins.tail_log_share(distance, high - low or abs(high) or 1), 0)
 
     def ordered_codes(self) -> np.ndarray:
         """Los tramos que deben parecerse a sus vecinos: todos, salvo el de un solo valor muy repetido, como el cero."""

@@ -5,11 +5,12 @@
 
 import numpy as np
 
+from rbmlib.pooling import FEW_ROWS, count_pools, extremes
+from rbmlib.tables.values import nearest
+
 N_BINS = 20
-MIN_ROWS = 5
 N_POOLS = 20
 QUANTILE_LEVELS = np.array([0, *(np.arange(N_POOLS) + 0.5) / N_POOLS, 1])
-MAX_COMMON = 2000
 TAIL = 0.01
 
 
@@ -23,10 +24,12 @@ def quantile_edges(values: np.ndarray, n_bins: int = N_BINS) -> list[float]:
     distinct, counts = np.unique(values, return_counts=True)
     places = np.searchsorted(distinct, cuts)
     places = np.union1d(places[(places > 0) | (repeats > 1)], places[repeats > 1] - 1)
-    edges, below, taken = [], np.cumsum(counts), 0
+    below = np.cumsum(counts)
+    edges = []
+    taken = 0
     for place in places[(places >= 0) & (places < len(distinct) - 1)]:
-        shared = counts[place : place + 2] >= MIN_ROWS
-        if shared.any() or taken + MIN_ROWS <= below[place] <= len(values) - MIN_ROWS:
+        shared = counts[place : place + 2] >= FEW_ROWS
+        if shared.any() or taken + FEW_ROWS <= below[place] <= len(values) - FEW_ROWS:
             low, high = distinct[place : place + 2].tolist()
             edges.append(low if shared[0] else _roundest(low / 2 + high / 2, low, high, otherwise=low))
             taken = below[place]
@@ -40,13 +43,13 @@ def summarize(values: np.ndarray, low: float, high: float) -> tuple[float, list[
     veinte, los demás se interpolan. Si no hay ni cinco, todos son un número redondo del tramo. El
     primero y el último son los bordes, o repiten a su vecino: un solo valor extremo estiraría toda la cola.
     """
-    if len(values) < MIN_ROWS:
+    if len(values) < FEW_ROWS:
         rough = _roundest(values.mean(), low, high, otherwise=high)
         return rough, [rough] * len(QUANTILE_LEVELS)
-    n_pools = min(len(values) // MIN_ROWS, N_POOLS)
+    n_pools = count_pools(values, N_POOLS)
     pools = np.split(values, np.arange(1, n_pools) * len(values) // n_pools)
-    if len(values) >= 2 * MIN_ROWS * n_pools:  # sobran filas: bastan las centrales, lejos de los valores extremos
-        pools = [pool[(len(pool) - MIN_ROWS) // 2 :][:MIN_ROWS] for pool in pools]
+    if len(values) >= 2 * FEW_ROWS * n_pools:  # sobran filas: bastan las centrales, lejos de los valores extremos
+        pools = [pool[(len(pool) - FEW_ROWS) // 2 :][:FEW_ROWS] for pool in pools]
     means = [pool[0] + (pool - pool[0]).mean() for pool in pools]  # exacta si las filas son iguales
     first = means[0] if np.isinf(low) or pools[0][0] == pools[0][-1] else low
     last = means[-1] if np.isinf(high) or pools[-1][0] == pools[-1][-1] else high
@@ -54,26 +57,15 @@ def summarize(values: np.ndarray, low: float, high: float) -> tuple[float, list[
     return float(values.mean()), np.interp(QUANTILE_LEVELS, levels, [first, *means, last]).tolist()
 
 
-def common_values(values: np.ndarray) -> np.ndarray:
-    """Los valores que comparten cinco filas o más, y al menos una de cada 2000."""
-    distinct, counts = np.unique(values, return_counts=True)
-    return distinct[counts >= max(MIN_ROWS, len(values) / MAX_COMMON)]
-
-
 def short_list(values: np.ndarray, common: np.ndarray) -> bool:
     """Si la columna solo admite unas decenas de valores, como un plazo, y la mayoría están en ``common``."""
-    return len(common) > MIN_ROWS and len(np.unique(values)) <= 2 * min(len(common), N_BINS)
+    return len(common) > FEW_ROWS and len(np.unique(values)) <= 2 * min(len(common), N_BINS)
 
 
 def absorb_rare(values: np.ndarray, common: np.ndarray) -> np.ndarray:
     """Un tramo en que menos de cinco filas no están en ``common``, con ellas llevadas al valor común más cercano."""
     shared = np.isin(values, common)
-    return nearest(values, np.unique(values[shared])) if shared.any() and (~shared).sum() < MIN_ROWS else values
-
-
-def nearest(x: np.ndarray, allowed: np.ndarray) -> np.ndarray:
-    """El valor de ``allowed``, que va en orden, más cercano a cada x."""
-    return allowed[np.searchsorted(allowed[:-1] / 2 + allowed[1:] / 2, x)]
+    return nearest(values, np.unique(values[shared])) if shared.any() and (~shared).sum() < FEW_ROWS else values
 
 
 def next_among(allowed: list[float], x: np.ndarray, sign: int) -> np.ndarray:
@@ -103,15 +95,13 @@ def tail_log_share(distance: np.ndarray, width: float) -> np.ndarray:
 
 def rounded_range(values: np.ndarray) -> list[float]:
     """El mínimo y el máximo. Si son de menos de cinco filas, se redondean hacia fuera a la tercera cifra del rango."""
-    low, high = float(values[0]), float(values[-1])
-    decimals = 2 - int(np.floor(np.log10(high - low or abs(high) or 1)))
-    bounds = []
-    for end, outward in ((low, -1), (high, 1)):
+    decimals = 2 - int(np.floor(np.log10(np.ptp(values) or abs(values[0]) or 1)))
+
+    def outward_round(end: float, outward: int) -> float:
         rounded = round(end, decimals)
-        if outward * (rounded - end) < 0:
-            rounded = round(rounded + outward * 10.0**-decimals, decimals)
-        bounds.append(end if (values == end).sum() >= MIN_ROWS else rounded)
-    return bounds
+        return round(rounded + outward * 10.0**-decimals, decimals) if outward * (rounded - end) < 0 else rounded
+
+    return extremes(values, outward_round)
 
 
 def _roundest(number: float, low: float, high: float, otherwise: float) -> float:

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from rbmlib.rbm.encoding.bins import next_among
+from rbmlib.tables.values import level_codes
 
 
 @dataclass
@@ -85,7 +86,7 @@ class Levels(Coding):
         return len(self.levels)
 
     def codes(self, values: np.ndarray) -> np.ndarray:
-        return pd.Index(self.levels, dtype=values.dtype).get_indexer(pd.Index(values, dtype=values.dtype))
+        return level_codes(values, self.levels)
 
     def target(self, values: np.ndarray) -> np.ndarray:
         if self.bounds:

@@ -8,11 +8,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from rbmlib.errors import DataError
+from rbmlib.numerics import blocks
 from rbmlib.rbm.conditioning import Condition, choose_starts, clamped_gibbs, sweep
-from rbmlib.rbm.encoding import Encoder
+from rbmlib.rbm.encoding.cells import Cells, as_matrix, fill_missing, stacked
 from rbmlib.rbm.encoding.columns import Scaled
+from rbmlib.rbm.encoding.encoder import Encoder
 from rbmlib.rbm.model import RBM
-from rbmlib.tables.cells import Cells, as_matrix, fill_missing
 from rbmlib.tables.rules import breaks, enforce
 
 CHAINS_AT_ONCE = 1000
@@ -36,9 +38,10 @@ class Synthesizer:
     def generate(self, n_rows: int, n_gibbs: int, given: Mapping | None, where: Callable | None) -> Any:
         """Lo que devuelve ``generate_samples``."""
         fixed = Cells.given(self.encoder.schema, {} if given is None else given)
-        self.encoder.encode_values(fixed.values, strict=True, known=fixed.known)
+        self.encoder.encode_cells(fixed, strict=True)
         self._check_rules(fixed.values)
-        condition, n_chains = self._condition(fixed), n_rows if where is None else CHAINS_AT_ONCE
+        condition = self._condition(fixed)
+        n_chains = n_rows if where is None else CHAINS_AT_ONCE
         starts = np.zeros(n_chains, int)
         if len(self.states) > 1:
             starts = self.rng.permutation(choose_starts(self.origin, self.states, condition, n_chains, self.rng)[0])
@@ -48,13 +51,13 @@ class Synthesizer:
 
     def impute(self, X: Any, n_draws: int | None) -> Any:
         """Lo que devuelve ``impute``."""
-        cells = self.encoder.read(self.encoder.schema.align(X))
+        table = self.encoder.schema.align(X)
+        cells = Cells(self.encoder.read(table), table.notna().to_numpy())
         rows = np.flatnonzero(~cells.known.all(axis=1))
-        blocks = [cells.take(rows[block]) for block in _blocks(len(rows))]
+        parts = [cells.take(rows[block]) for block in blocks(len(rows), CHAINS_AT_ONCE)]
 
         def filled(fill: Callable[[Cells], list[np.ndarray]]) -> Any:
-            values = [np.concatenate(parts) for parts in zip(*map(fill, blocks), strict=True)]
-            return fill_missing(X, self.encoder.schema, rows, values)
+            return fill_missing(X, self.encoder.schema, rows, stacked(map(fill, parts)))
 
         if n_draws is None:
             return filled(lambda block: self._expect_missing(block, len(rows)))
@@ -62,18 +65,22 @@ class Synthesizer:
 
     def _condition(self, cells: Cells, complete: bool = False) -> Condition:
         """Las unidades que fijan las celdas conocidas. Si ``complete``, las demás no pueden faltar."""
-        codings, ends = self.encoder.codings, self.encoder.ends
-        v, seen = self.encoder.encode_values(cells.values, known=cells.known)
-        constant, banned = np.array([coding.n_levels == [1] for coding in codings]), np.zeros(v.shape[1], bool)
-        v[:, ends[constant] - 1] = 1
-        banned[ends - 1] = ~constant & [complete and coding.missing for coding in codings]
-        return Condition(v, ((cells.known & seen) | constant).repeat(np.diff(ends, prepend=0), axis=1), banned)
+        codings, widths = self.encoder.codings, self.encoder.widths
+        last_units = widths.cumsum() - 1  # la de «falta», si la columna la tiene
+        v, usable = self.encoder.encode_cells(cells)
+        constant = np.array([coding.n_levels == [1] for coding in codings])
+        v[:, last_units[constant]] = 1
+        banned = np.zeros(v.shape[1], bool)
+        banned[last_units] = ~constant & [complete and coding.missing for coding in codings]
+        return Condition(v, (usable | constant).repeat(widths, axis=1), banned)
 
     def _check_rules(self, values: list[np.ndarray]) -> None:
         rules, names = self.encoder.rules, self.encoder.schema.names
         if rules and breaks(numbers := as_matrix(values), rules).any():
             i, j = next(rule for rule in rules if breaks(numbers, [rule]).any())
-            raise ValueError(f"given no deja cumplir una regla de los datos: «{names[i]}» nunca supera a «{names[j]}».")
+            raise DataError(
+                f"La condición no deja cumplir una regla de los datos: «{names[i]}» nunca supera a «{names[j]}»."
+            )
 
     def _draw_missing(self, cells: Cells) -> list[np.ndarray]:
         """Los valores de cada columna, con los que faltan sorteados dado el resto de su fila."""
@@ -94,12 +101,12 @@ class Synthesizer:
         return self._enforce(values, ~cells.known, lambda column, x, sign: x)
 
     def _average(self, condition: Condition, n_chains: int) -> np.ndarray:
-        states, means = self._sorted_states, []
-        starts, origin = (
-            choose_starts(self.origin, states, condition, n_chains, self.rng),
-            condition.restrict(self.origin),
-        )
-        for rows in _blocks(len(starts), 4 * CHAINS_AT_ONCE // n_chains):
+        states = self._sorted_states
+        starts = choose_starts(self.origin, states, condition, n_chains, self.rng)
+        origin = condition.restrict(self.origin)
+        means = []
+        for block in blocks(len(starts), 4 * CHAINS_AT_ONCE // n_chains):
+            rows = np.arange(len(starts))[block]
             v = np.ascontiguousarray(origin.sample_visible(states[starts[rows].ravel()], self.rng))
             chains = condition[rows.repeat(n_chains)]
             sweep(self.rbm, v, chains, self.rng)  # la primera pasada solo olvida el punto de partida
@@ -126,19 +133,23 @@ class Synthesizer:
         v = self._visible(first, h, condition)
         ends = (
             clamped_gibbs(self.rbm, v[rows].astype(np.float32), condition[rows], k, self.rng).astype(np.uint8)
-            for rows in _blocks(len(h))
+            for rows in blocks(len(h), CHAINS_AT_ONCE)
         )
         return np.vstack(list(ends))
 
     def _visible(self, rbm: RBM, h: np.ndarray, condition: Condition) -> np.ndarray:
         """Cada etapa avanza por bloques, y entre una y otra solo se guarda un byte por unidad."""
         rbm = condition.restrict(rbm)
-        blocks = (condition[rows].clamp(rbm.sample_visible(h[rows], self.rng)) for rows in _blocks(len(h)))
-        return np.vstack([v.astype(np.uint8) for v in blocks])
+        parts = (
+            condition[rows].clamp(rbm.sample_visible(h[rows], self.rng)) for rows in blocks(len(h), CHAINS_AT_ONCE)
+        )
+        return np.vstack([v.astype(np.uint8) for v in parts])
 
     def _decode(self, h: np.ndarray, condition: Condition, cells: Cells) -> list[np.ndarray]:
         """Una fila por cadena. La que rompe una regla se sortea de nuevo un paso después, sin cambiar de moda."""
-        values, rows, free = self._draw(h, condition, cells), np.arange(len(h)), ~cells.known
+        values = self._draw(h, condition, cells)
+        rows = np.arange(len(h))
+        free = ~cells.known
         for _ in range(REDRAWS if self.encoder.rules else 0):
             wrong = breaks(as_matrix([x[rows] for x in values]), self.encoder.strict_rules, free[rows])
             if not wrong.any():
@@ -161,13 +172,10 @@ class Synthesizer:
         return [x if x.dtype == object else mended for x, mended in zip(values, numbers.T, strict=True)]
 
 
-def _blocks(n_rows: int, size: int = CHAINS_AT_ONCE) -> list[np.ndarray]:
-    return [np.arange(start, min(start + size, n_rows)) for start in range(0, n_rows, size)]
-
-
 def _select(tables: Iterator[Any], where: Callable, n_rows: int) -> Any:
     """Las primeras ``n_rows`` filas que cumplen ``where``."""
-    kept, found, tried = [], 0, 0
+    kept = []
+    found = tried = 0
     while found < n_rows:
         table = next(tables)
         try:
@@ -177,10 +185,11 @@ def _select(tables: Iterator[Any], where: Callable, n_rows: int) -> Any:
         if np.shape(passed) != (len(table),) or pd.api.types.infer_dtype(passed) != "boolean":
             raise ValueError("where debe devolver un valor lógico por fila, como lambda t: t['plazo'] <= 36.")
         kept.append(table[pd.array(passed, dtype="boolean").to_numpy(bool, na_value=False)])
-        found, tried = found + len(kept[-1]), tried + len(table)
+        found += len(kept[-1])
+        tried += len(table)
         if found < n_rows and tried >= MIN_TRIALS and found * RAREST < tried:
-            raise ValueError(
-                f"Solo {found} de {tried} filas sintéticas cumplen where: la condición es imposible o demasiado rara. "
-                "Si pide un valor concreto, fíjalo con given."
+            raise DataError(
+                f"Solo {found} de {tried} filas sintéticas cumplen la condición, que es imposible o demasiado rara.",
+                "Si where pide un valor concreto, fíjalo con given.",
             )
     return (pd.concat(kept, ignore_index=True) if isinstance(table, pd.DataFrame) else np.vstack(kept))[:n_rows]

@@ -1,6 +1,6 @@
 """Una tabla de la que solo se conocen algunas celdas, y cómo devolverla rellena."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from typing import Any, NamedTuple
 
@@ -31,7 +31,8 @@ class Cells(NamedTuple):
             j = schema.place_of(name)
             if not pd.api.types.is_scalar(value):
                 raise ValueError(f"given admite un solo valor para «{name}». Para varios, o un intervalo, usa where.")
-            row.values[j], row.known[0, j] = schema.columns[j].read(pd.Series([value], name=name)), True
+            row.values[j] = schema.columns[j].read(pd.Series([value], name=name))
+            row.known[0, j] = True
         return row
 
     def take(self, rows: np.ndarray) -> "Cells":
@@ -48,11 +49,15 @@ def as_matrix(values: list[np.ndarray]) -> np.ndarray:
     return np.array([np.full(len(x), np.nan) if x.dtype == object else x for x in values]).T
 
 
+def stacked(parts: Iterable[list[np.ndarray]]) -> list[np.ndarray]:
+    """Los valores de cada columna, dados los de varias partes de una tabla."""
+    return [np.concatenate(pieces) for pieces in zip(*parts, strict=True)]
+
+
 def fill_missing(X: Any, schema: Schema, rows: np.ndarray, values: list[np.ndarray]) -> Any:
     """Una copia de X. En esas ``rows``, cada celda que falta toma su valor de ``values``, que sigue a ``schema``."""
     table = as_table(X).copy()
-    places = pd.DataFrame([range(table.shape[1])], columns=table.columns)
-    places = schema.align(places if isinstance(X, pd.DataFrame) else places.to_numpy()).to_numpy()[0].tolist()
+    places = schema.places_in(table) if schema.finds_by_name(X) else range(table.shape[1])
     for place, column in zip(places, values, strict=False):  # sin filas que rellenar, no hay valores
         cells = table.iloc[:, place]
         if (wanted := cells.isna().to_numpy()[rows] & ~pd.isna(column)).any():
@@ -62,7 +67,8 @@ def fill_missing(X: Any, schema: Schema, rows: np.ndarray, values: list[np.ndarr
 
 def _with_values(cells: pd.Series, rows: np.ndarray, values: np.ndarray) -> Any:
     """La columna conserva su tipo si los valores nuevos caben en él."""
-    dtype, numeric = cells.dtype, values.dtype != object
+    dtype = cells.dtype
+    numeric = values.dtype != object
     if isinstance(dtype, pd.CategoricalDtype):
         dtype = cells.cat.add_categories([x for x in pd.unique(values) if x not in dtype.categories]).dtype
     elif numeric and dtype.kind in "iu" and (values % 1 != 0).any():

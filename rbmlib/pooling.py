@@ -1,0 +1,25 @@
+"""Lo que un modelo guarda de una columna descansa en cinco filas o más: con menos, sería el dato de alguien."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+FEW_ROWS = 5
+
+
+def shared_values(values: np.ndarray, n_rows: float = FEW_ROWS) -> np.ndarray:
+    """Los valores, en orden, que comparten al menos cinco filas, y al menos ``n_rows``."""
+    distinct, counts = np.unique(values, return_counts=True)
+    return distinct[counts >= max(FEW_ROWS, n_rows)]
+
+
+def count_pools(values: np.ndarray, at_most: int) -> int:
+    """En cuántos grupos de cinco filas o más se pueden resumir los valores: entre uno y ``at_most``."""
+    return min(max(len(values) // FEW_ROWS, 1), at_most)
+
+
+def extremes(values: np.ndarray, blur: Callable[[float, int], float]) -> list[float]:
+    """El mínimo y el máximo. El que no comparten cinco filas pasa por ``blur(extremo, sentido)``, con −1 o 1."""
+    shared = shared_values(values)
+    ends = {-1: float(values.min()), 1: float(values.max())}
+    return [end if end in shared else blur(end, outward) for outward, end in ends.items()]
