@@ -4,10 +4,7 @@ import hashlib
 import json
 import re
 import shutil
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
 
 import typst
 from fontTools.ttLib import TTFont
@@ -46,29 +43,18 @@ class Press:
         path.write_text(f'#import "/{template}.typ": *\n{translated(source)}\n', encoding="utf-8")
         return f"/{name}.typ"
 
-    def query(self, address: str, label: str) -> list[Any]:
-        """Los valores que el texto anota con esa etiqueta, una vez compuesto."""
-        with self._compiler(address) as compiler:
-            return _noted(compiler, label)
-
     def pdf(self, address: str, target: Path) -> None:
         """Compone el texto que guardó ``write``. Si algo no cabe, falla y deja el PDF en la carpeta de trabajo."""
-        draft = (self.folder / address.lstrip("/")).with_suffix(".pdf")
-        with self._compiler(address) as compiler:
+        source = self.folder / address.lstrip("/")
+        draft = source.with_suffix(".pdf")
+        try:
+            compiler = typst.Compiler(source, root=self.folder, font_paths=self.fonts)
             _, warnings = compiler.compile_with_warnings(output=draft)
-            problems = _noted(compiler, "problema") + [warning.diagnostic for warning in warnings]
+            problems = json.loads(compiler.query("<problema>", field="value"))
+        except RuntimeError as error:
+            raise MaterialError(f"Typst no puede componerlo\n{getattr(error, 'diagnostic', error)}") from None
+        problems += [warning.diagnostic for warning in warnings]
         if problems:
             raise MaterialError("\n  ".join([f"no queda bien; míralo en {draft}", *dict.fromkeys(problems)]))
         target.parent.mkdir(parents=True, exist_ok=True)
         shutil.move(draft, target)
-
-    @contextmanager
-    def _compiler(self, address: str) -> Iterator[typst.Compiler]:
-        try:
-            yield typst.Compiler(self.folder / address.lstrip("/"), root=self.folder, font_paths=self.fonts)
-        except RuntimeError as error:
-            raise MaterialError(f"Typst no puede componerlo\n{getattr(error, 'diagnostic', error)}") from None
-
-
-def _noted(compiler: typst.Compiler, label: str) -> list[Any]:
-    return json.loads(compiler.query(f"<{label}>", field="value"))

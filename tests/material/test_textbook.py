@@ -11,7 +11,7 @@ from book._material.handout import write_handout
 from book._material.outputs import dataframe
 from book._material.press import Press
 from book._material.sources import Book
-from book._material.textbook import LEADINGS, fitted, write_textbook
+from book._material.textbook import write_textbook
 
 
 @pytest.fixture(scope="module")
@@ -60,15 +60,6 @@ def test_a_failure_names_the_page_and_the_cause(book, tmp_path, markdown, cause)
     with pytest.raises(MaterialError, match=f"notebooks/01_sumar.*{re.escape(cause)}"):
         write_textbook(book, Press(tmp_path), tmp_path / "libro.pdf")
     assert not (tmp_path / "libro.pdf").exists()
-
-
-def test_only_a_chapter_that_ends_on_a_half_empty_page_changes_its_leading():
-    by_leading = [(0.7, *[0.9] * 6), (0.5, 0.05, 0.6, *[0.95] * 4), (0.1, 0.3, *[0.2] * 5)]
-
-    def fills(leadings):
-        return [unit[LEADINGS.index(leading)] for unit, leading in zip(by_leading, leadings, strict=True)]
-
-    assert fitted(3, fills) == [LEADINGS[0], LEADINGS[2], LEADINGS[1]]
 
 
 def test_a_table_with_two_index_levels_keeps_each_value_in_its_column():

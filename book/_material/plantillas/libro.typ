@@ -2,7 +2,6 @@
 #import "estilo.typ": *
 
 #let margen = (inside: 32mm, outside: 28mm, top: 29mm, bottom: 27mm)
-#let mancha = 297mm - margen.top - margen.bottom
 
 #let ancla(nombre) = [#metadata(none)#label(nombre)]
 #let folio(sitio) = numbering(sitio.page-numbering(), ..counter(page).at(sitio))
@@ -143,14 +142,6 @@
   cuerpo
 }
 
-// Lo que empieza en página nueva, con su interlínea. Anota qué parte de su última página llena.
-#let unidad(interlinea, cuerpo) = {
-  set par(leading: interlinea, spacing: interlinea)
-  cuerpo
-  place.flush()
-  block(above: 0pt, height: 0pt, context [#metadata((here().position().y - margen.top) / mancha)<final>])
-}
-
 #let imagen(datos) = block(width: 100%, spacing: 1.1em, layout(sitio => {
   // Todas a la escala con la que una de 7 pulgadas llena la línea, para que sus letras sean iguales.
   align(center, dibujo(datos, calc.min(sitio.width, datos.ancho * 0.85, datos.ancho * (165mm / datos.alto))))
@@ -218,7 +209,7 @@
 #let apartado(clase, nombre, cuerpo) = {
   let rotulo(texto) = [#ancla(clase + " " + nombre)#link(label(nombre), strong(texto))]
   if clase == "pista" {
-    context block(spacing: 1.25 * par.leading, grid(columns: (12mm, 1fr), rotulo(nombre.split().last()), cuerpo))
+    block(spacing: 0.85em, grid(columns: (12mm, 1fr), rotulo(nombre.split().last()), cuerpo))
   } else {
     let texto = if nombre.starts-with("respuesta") [Pregunta #nombre.split(".").last()] else { mayuscula(nombre) }
     block(above: 1.4em, below: 0.7em, sticky: true, rotulo(texto))
