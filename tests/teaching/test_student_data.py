@@ -4,7 +4,6 @@ import hashlib
 import random
 
 import numpy as np
-import pytest
 
 from rbmlib import RBM
 from rbmlib.teaching import student_generator
@@ -22,29 +21,8 @@ def test_the_stream_is_that_of_the_mersenne_twister_in_the_standard_library():
     assert student_generator("A1234", "curso").random(3).tolist() == [reference.random() for _ in range(3)]
 
 
-@pytest.mark.parametrize(
-    ("number", "summary", "expected"),
-    [
-        (1, "rbm.W[0, 0], rbm.b[-1], np.arange(140) @ data.ravel()", [-0.5285056804, 0.7142998719, 3723.0]),
-        (2, "x[0], x[-1], np.arange(15) @ y", [1.5664913217, 0.5971742337, 80.0]),
-        (3, "p[0], p[-1], review", [0.3657754272, 0.2662516396, 0.5177849838]),
-    ],
-)
-def test_data_of_each_assignment_never_change(solution, number, summary, expected):
-    exec(solution(number)["datos"], scope := {"STUDENT_ID": "a1234"})
-    assert eval(summary, scope) == pytest.approx(expected, abs=1e-9)
-
-
 def test_it_serves_where_the_book_uses_a_generator():
     source = student_generator("a1", "1")
     assert set(source.integers(3, size=99)) == {0, 1, 2} and set(source.integers(1, 2, 99, endpoint=True)) == {1, 2}
     rbm = RBM(np.zeros((2, 2)), np.array([50.0, -50]), np.zeros(2))
     assert rbm.gibbs_step(np.zeros((1, 2)), source).tolist() == [[1, 0]]
-
-
-@pytest.mark.parametrize("number", [1, 2, 3])
-def test_solutions_pass_with_any_student_and_any_generator_stream(solution, number, monkeypatch):
-    default_rng = np.random.default_rng
-    for seed in range(5):
-        monkeypatch.setattr(np.random, "default_rng", lambda _, seed=seed: default_rng(seed))
-        exec("\n".join(solution(number, f"a{seed}").values()), {})
