@@ -10,7 +10,7 @@ import nbformat
 from nbgrader.preprocessors import ClearHiddenTests, ClearOutput, ClearSolutions, LockCells
 from nbgrader.utils import is_grade, is_locked
 
-from rbmtareas.statements import Statement, bound, parse, read
+from rbmtareas.statements import Statement, bound, parse, parse_all, read
 
 STUB = 'raise NotImplementedError("Falta tu respuesta.")'
 DECLARED_ID = re.compile(r"""^ *STUDENT_ID *(?::.*?)?= *(?:["']+([^"'\n]*)["']|([\w.@-]+) *(?:#|$))""", re.MULTILINE)
@@ -28,10 +28,10 @@ class Exercise:
 
 @dataclass
 class Assignment:
-    """``data`` son las celdas bloqueadas que no son pruebas; ``placeholders``, el STUDENT_ID sin rellenar."""
+    """``data_cells`` son las celdas bloqueadas que no son pruebas; ``placeholders``, el STUDENT_ID sin rellenar."""
 
     name: str
-    data: list[list[Statement]]
+    data_cells: list[str]
     exercises: list[Exercise]
     placeholders: list[str]
 
@@ -49,12 +49,12 @@ def read_assignment(source: Path) -> Assignment:
         raise ValueError(f"«{source}» no tiene celdas de prueba de nbgrader.")
     if not any("BEGIN SOLUTION" in cell.source for cell in cells):
         raise ValueError(f"«{source}» es la versión para estudiantes: califica con la que tiene las soluciones.")
-    data = [parse(cell.source) for cell in cells if is_locked(cell) and not is_grade(cell)]
-    solved = bound(statement for cell in cells if not is_locked(cell) for statement in parse(cell.source))
+    data_cells = [cell.source for cell in cells if is_locked(cell) and not is_grade(cell)]
+    solved = bound(parse_all(cell.source for cell in cells if not is_locked(cell)))
     internal = {*dir(builtins), *bound(statement for _, test in tests for statement in test)} - solved
-    given = {"STUDENT_ID", *internal, *bound(statement for cell in data for statement in cell)}
+    given = {"STUDENT_ID", *internal, *bound(parse_all(data_cells))}
     exercises = [Exercise(about.grade_id, float(about.points), test, read(test) - given) for about, test in tests]
-    return Assignment(source.stem, data, exercises, declared_identifiers([cell.source for cell in cells]))
+    return Assignment(source.stem, data_cells, exercises, declared_identifiers([cell.source for cell in cells]))
 
 
 def write_student_version(source: Path, target: Path) -> None:

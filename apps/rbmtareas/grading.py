@@ -1,19 +1,53 @@
-"""Los puntos de un cuaderno: se ejecuta de arriba abajo, y cada prueba original, donde le toca."""
+"""Los puntos de un cuaderno: se ejecuta de arriba abajo, y cada prueba original, donde le toca.
 
-import contextlib
-import re
-import tempfile
+Una respuesta es un borrador hasta que llega su prueba, o la respuesta de otro ejercicio. Entonces se prueba. Si falla,
+se prueba otra vez cuando cambia, y al final del cuaderno. Basta con que pase una vez.
+"""
+
+from contextlib import closing
 from dataclasses import dataclass, field
+from enum import Enum
+from tempfile import TemporaryDirectory
 
 from rbmtareas.assignments import Assignment, Exercise
 from rbmtareas.kernel import SETUP_SECONDS, STOPPED, Failure, Kernel
-from rbmtareas.statements import bound, join
+from rbmtareas.statements import bound, join, parse_all
 from rbmtareas.steps import Step, declaration, plan
 
-JUDGE = "__import__('rbmtareas.judge').judge"
-UNANSWERED = ("NameError", "NotImplementedError")
-# Fallos que pueden deberse a la máquina que califica, y no a la respuesta.
-INCONCLUSIVE = (STOPPED, "MemoryError", "ModuleNotFoundError", "FileNotFoundError", "StdinNotImplementedError")
+JUDGE = "__import__('rbmtareas.judge').judge"  # así no deja ningún nombre entre los del estudiante
+
+
+class State(Enum):
+    """En qué punto está una respuesta."""
+
+    DRAFT = "su prueba está más abajo"
+    UNANSWERED = "todavía no existe"
+    WRONG = "no pasa su prueba"
+    UNTESTABLE = "falla por algo que puede deberse a la máquina que califica"
+    STOPPED = "no termina, o cierra el intérprete"
+    PASSED = "pasó su prueba"
+
+
+INCONCLUSIVE = (State.UNTESTABLE, State.STOPPED)
+STATE_AFTER = {  # cualquier otro fallo es de una respuesta equivocada
+    "NameError": State.UNANSWERED,
+    "NotImplementedError": State.UNANSWERED,
+    "MemoryError": State.UNTESTABLE,
+    "ModuleNotFoundError": State.UNTESTABLE,
+    "FileNotFoundError": State.UNTESTABLE,
+    "StdinNotImplementedError": State.UNTESTABLE,
+    STOPPED: State.STOPPED,
+}
+
+
+@dataclass
+class Answer:
+    """La respuesta a un ejercicio. ``failure`` explica su estado; ``missing`` es el nombre que le faltó al probarla."""
+
+    exercise: Exercise
+    state: State
+    failure: Failure | None = None
+    missing: set[str] = field(default_factory=set)
 
 
 @dataclass
@@ -27,84 +61,99 @@ class Mark:
 
 def grade(assignment: Assignment, cells: list[str], identifier: str, seconds: int) -> Mark:
     """Califica las celdas de código de un cuaderno con los datos de ``identifier``."""
-    data = join([declaration(identifier), *(statement for cell in assignment.data for statement in cell)])
-    with (
-        tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder,
-        contextlib.closing(Kernel(folder)) as kernel,
-    ):
+    data = join([declaration(identifier), *parse_all(assignment.data_cells)])
+    steps = plan(assignment, cells, identifier)
+    with_test = {name for step in steps for name in step.exercises}
+    answers = [
+        Answer(exercise, State.DRAFT if exercise.name in with_test else State.UNANSWERED)
+        for exercise in assignment.exercises
+    ]
+    with TemporaryDirectory(ignore_cleanup_errors=True) as folder, closing(Kernel(folder)) as kernel:
         if failure := kernel.run(data, SETUP_SECONDS):
             raise ValueError(f"fallan las celdas de datos de la tarea. ({failure})")
         run = _Run(kernel, data, seconds)
-        run.follow(plan(assignment, cells, identifier), assignment.exercises)
+        run.follow(steps, answers)
 
-    mark = Mark({}, warnings=[f"Una celda de la entrega se detuvo: {failure}." for failure in run.stopped])
-    for exercise in assignment.exercises:
-        failure = run.verdicts[exercise.name]
-        if failure is None:
-            mark.points[exercise.name] = exercise.points
-        elif failure.kind in INCONCLUSIVE:
-            mark.points[exercise.name] = None
-            mark.warnings.append(f"{exercise.name} no se pudo probar: {failure}")
+    mark = Mark({}, warnings=run.warnings)
+    for answer in answers:
+        name = answer.exercise.name
+        if answer.state is State.PASSED:
+            mark.points[name] = answer.exercise.points
+        elif answer.state in INCONCLUSIVE:
+            mark.points[name] = None
+            mark.warnings.append(f"{name} no se pudo probar: {answer.failure}")
         else:
-            mark.points[exercise.name] = 0.0
-            mark.comments.append(f"{exercise.name}: {failure}")
+            mark.points[name] = 0.0
+            mark.comments.append(f"{name}: {answer.failure}")
     return mark
 
 
 @dataclass
 class _Run:
+    """La ejecución de un cuaderno. ``broken`` guarda, por nombre, el fallo de la celda que debía definirlo."""
+
     kernel: Kernel
     data: str
     seconds: int
-    verdicts: dict[str, Failure | None] = field(default_factory=dict)
-    stopped: list[Failure] = field(default_factory=list)
-    _missing: dict[str, set[str]] = field(default_factory=dict)  # por ejercicio, el nombre que le faltó
-    _broken: dict[str, Failure] = field(default_factory=dict)  # por nombre, el fallo de la celda que lo define
+    warnings: list[str] = field(default_factory=list)
+    broken: dict[str, Failure] = field(default_factory=dict)
 
-    def follow(self, steps: list[Step], exercises: list[Exercise]) -> None:
-        """Prueba cada ejercicio donde está su prueba y, mientras falle, cuando cambia su respuesta y al final."""
-        # Una respuesta es un borrador hasta que llega su prueba, o la respuesta de otro ejercicio.
-        ahead = {name for step in steps for name in step.exercises}
-        current: list[Exercise] = []
+    def follow(self, steps: list[Step], answers: list[Answer]) -> None:
+        """Ejecuta los tramos en orden, y deja cada respuesta en su estado final."""
+        in_progress: list[Answer] = []
         for step in steps:
-            names = bound(step.statements)
-            answered = [exercise for exercise in exercises if names & exercise.answers]
-            for exercise in current:
-                if exercise.name in ahead and any(other not in current for other in answered):
-                    ahead.remove(exercise.name)
-                    self._test(exercise)
-            current = answered or current
-            if step.statements and (failure := self.kernel.run(join(step.statements), self.seconds)):
-                self._broken |= dict.fromkeys(names, self._cause(failure))
-                self.stopped += [failure] * (failure.kind == STOPPED)
-            ahead -= step.exercises
-            for exercise in exercises:
-                changed = names & (exercise.answers | self._missing.get(exercise.name, set()))
-                if exercise.name in step.exercises or (changed and exercise.name not in ahead):
-                    self._test(exercise)
-        for exercise in exercises:
-            if not (failure := self.verdicts.get(exercise.name)) or failure.kind != STOPPED:
-                self._test(exercise)
+            defined = bound(step.statements)
+            written = [answer for answer in answers if defined & answer.exercise.answers]
+            starts_another = any(answer not in in_progress for answer in written)
+            for answer in in_progress:
+                if starts_another and answer.state is State.DRAFT:
+                    self._test(answer)
+            if written:
+                in_progress = written
 
-    def _test(self, exercise: Exercise) -> None:
-        before = self.verdicts.get(exercise.name, Failure(UNANSWERED[0], ""))
-        if before is None:
+            if step.statements:
+                self._execute(step)
+
+            for answer in answers:
+                test_is_here = answer.exercise.name in step.exercises
+                changed = answer in written or defined & answer.missing
+                if test_is_here or (changed and answer.state is not State.DRAFT):
+                    self._test(answer)
+
+        for answer in answers:
+            if answer.state is not State.STOPPED:
+                self._test(answer)
+
+    def _execute(self, step: Step) -> None:
+        if failure := self.kernel.run(join(step.statements), self.seconds):
+            cause = self._cause(failure, failure.undefined)
+            self.broken |= dict.fromkeys(bound(step.statements), cause)
+            if failure.kind == STOPPED:
+                self.warnings.append(f"Una celda de la entrega se detuvo: {failure}.")
+
+    def _test(self, answer: Answer) -> None:
+        """Pasa la prueba original a la respuesta tal como está ahora. Solo aquí cambia un estado."""
+        if answer.state is State.PASSED:
             return
-        load, test = f"{JUDGE}.load({sorted(exercise.answers)}, {self.data!r})", f"{JUDGE}.run({join(exercise.test)!r})"
-        failure = self.kernel.run(load, SETUP_SECONDS, False) or self.kernel.run(test, self.seconds, False)
+        failure = self._judge(answer.exercise)
         if failure is None:
-            self.verdicts[exercise.name] = None
+            answer.state = State.PASSED
             return
-        self._missing[exercise.name] = _undefined(failure)
-        failure = self._cause(failure, exercise.answers if failure.kind == "NotImplementedError" else None)
+        answer.missing = failure.undefined
+        unwritten = answer.exercise.answers if failure.kind == "NotImplementedError" else answer.missing
+        cause = self._cause(failure, unwritten)
+        state = STATE_AFTER.get(cause.kind, State.WRONG)
         # Se comenta el primer fallo de una respuesta: los siguientes pueden ser de otra cosa con el mismo nombre.
-        if before.kind in UNANSWERED or failure.kind in INCONCLUSIVE:
-            self.verdicts[exercise.name] = failure
+        if answer.state in (State.DRAFT, State.UNANSWERED) or state in INCONCLUSIVE:
+            answer.state = state
+            answer.failure = cause
 
-    def _cause(self, failure: Failure, names: set[str] | None = None) -> Failure:
-        """Si un nombre falta, o sigue sin responder, porque falló la celda que lo define, ese otro fallo."""
-        return next((self._broken[name] for name in names or _undefined(failure) if name in self._broken), failure)
+    def _judge(self, exercise: Exercise) -> Failure | None:
+        load = f"{JUDGE}.load({sorted(exercise.answers)}, {self.data!r})"
+        if failure := self.kernel.run(load, SETUP_SECONDS, remember=False):
+            return failure
+        return self.kernel.run(f"{JUDGE}.run({join(exercise.test)!r})", self.seconds, remember=False)
 
-
-def _undefined(failure: Failure) -> set[str]:
-    return set(re.findall(r"^name '(\w+)'", failure.message)) if failure.kind == "NameError" else set()
+    def _cause(self, failure: Failure, names: set[str]) -> Failure:
+        """Si uno de esos nombres falta, o sigue sin responder, porque falló la celda que lo define, ese otro fallo."""
+        return next((self.broken[name] for name in names if name in self.broken), failure)

@@ -3,6 +3,7 @@
 import contextlib
 import os
 import queue
+import re
 import signal
 import subprocess
 import time
@@ -24,6 +25,11 @@ class Failure(NamedTuple):
 
     kind: str
     message: str
+
+    @property
+    def undefined(self) -> set[str]:
+        """El nombre que no existía, si el fallo fue ese."""
+        return set(re.findall(r"^name '(\w+)'", self.message)) if self.kind == "NameError" else set()
 
     def __str__(self) -> str:
         return (self.message if self.kind in ("AssertionError", STOPPED) else f"{self.kind}: {self.message}")[:300]

@@ -28,6 +28,11 @@ def parse(cell: str) -> list[Statement]:
         return [_opaque(cell)]
 
 
+def parse_all(cells: Iterable[str]) -> list[Statement]:
+    """Las sentencias de varias celdas, en orden."""
+    return [statement for cell in cells for statement in parse(cell)]
+
+
 def bound(statements: Iterable[Statement]) -> set[str]:
     """Los nombres globales que definen."""
     return {name for statement in statements for name in statement.binds}

@@ -7,7 +7,7 @@ se heredan al copiarla.
 from dataclasses import dataclass, field
 
 from rbmtareas.assignments import Assignment
-from rbmtareas.statements import Statement, bound, parse, read
+from rbmtareas.statements import Statement, bound, parse, parse_all, read
 
 
 @dataclass
@@ -27,8 +27,8 @@ def plan(assignment: Assignment, cells: list[str], identifier: str) -> list[Step
             declaration(identifier) if statement.code.startswith(("STUDENT_ID =", "STUDENT_ID:")) else statement
             for statement in parse(cell)
         ]
-        for original in assignment.data:
-            statements = _restore(statements, original)
+        for original in assignment.data_cells:
+            statements = _restore(statements, parse(original))
         steps += _split_at_tests(statements, assignment)
     _trim_tests(steps)
     return steps
@@ -41,15 +41,15 @@ def declaration(identifier: str) -> Statement:
 
 def is_attempt(assignment: Assignment, cells: list[str]) -> bool:
     """Si el cuaderno define o usa alguna de las respuestas que pide la tarea."""
-    statements = [statement for cell in cells for statement in parse(cell)]
+    statements = parse_all(cells)
     names = bound(statements) | read(statements)
     return any(exercise.answers & names for exercise in assignment.exercises)
 
 
 def has_other_data(assignment: Assignment, cells: list[str]) -> bool:
     """Si el cuaderno siembra sus datos de otra forma, como el de otra edición de la tarea."""
-    statements = [statement for cell in cells for statement in parse(cell)]
-    seeds = [statement for cell in assignment.data for statement in cell if "STUDENT_ID" in statement.reads]
+    statements = parse_all(cells)
+    seeds = [statement for statement in parse_all(assignment.data_cells) if "STUDENT_ID" in statement.reads]
     return any(
         seed not in statements and any(seed.binds == other.binds and seed.reads & other.reads for other in statements)
         for seed in seeds
@@ -59,15 +59,17 @@ def has_other_data(assignment: Assignment, cells: list[str]) -> bool:
 def _restore(statements: list[Statement], original: list[Statement]) -> list[Statement]:
     """En una copia de la celda de datos, deshace los cambios y conserva lo añadido."""
     data = [statement for statement in original if not statement.code.startswith(("import ", "from "))]
-    if 2 * sum(statement in statements for statement in data) < len(data):
+    lost = [statement for statement in data if statement not in statements]
+    if len(lost) > len(data) / 2:  # es otra celda
         return statements
-    edited = {statement.binds: statement for statement in data if statement.binds and statement not in statements}
+    edited = {statement.binds: statement for statement in lost if statement.binds}
     return [statement if statement in original else edited.pop(statement.binds, statement) for statement in statements]
 
 
 def _split_at_tests(statements: list[Statement], assignment: Assignment) -> list[Step]:
     """Separa, en una celda, lo que escribió el estudiante de lo que pertenece a una prueba."""
-    ends, tests = {}, set()
+    ends = {}
+    tests = set()
     for exercise in assignment.exercises:
         checks = [line for line in exercise.test if line.code.startswith("assert ") or line.reads & exercise.answers]
         if places := [place for place, statement in enumerate(statements) if statement in checks]:
