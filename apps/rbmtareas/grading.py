@@ -12,7 +12,7 @@ from tempfile import TemporaryDirectory
 from rbmtareas.assignments import Assignment, Exercise
 from rbmtareas.kernel import SETUP_SECONDS, STOPPED, Failure, Kernel
 from rbmtareas.statements import bound, join, parse_all
-from rbmtareas.steps import Step, declaration, plan
+from rbmtareas.steps import Step, plan
 
 JUDGE = "__import__('rbmtareas.judge').judge"  # así no deja ningún nombre entre los del estudiante
 
@@ -58,11 +58,21 @@ class Mark:
     comments: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
 
+    @property
+    def total(self) -> float | None:
+        """La suma, si ningún ejercicio está en duda."""
+        known = [points for points in self.points.values() if points is not None]
+        return sum(known) if len(known) == len(self.points) else None
+
+    def __str__(self) -> str:
+        return "en blanco" if self.total is None else f"{self.total:g}"
+
 
 def grade(assignment: Assignment, cells: list[str], identifier: str, seconds: int) -> Mark:
     """Califica las celdas de código de un cuaderno con los datos de ``identifier``."""
-    data = join([declaration(identifier), *parse_all(assignment.data_cells)])
-    steps = plan(assignment, cells, identifier)
+    setup = parse_all([f"STUDENT_ID = {identifier!r}", *assignment.data_cells])
+    data = join(setup)
+    steps = plan(assignment, cells, declaration=setup[0])
     with_test = {name for step in steps for name in step.exercises}
     answers = [
         Answer(exercise, State.DRAFT if exercise.name in with_test else State.UNANSWERED)

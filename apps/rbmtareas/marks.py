@@ -1,7 +1,7 @@
 """La tabla de notas: una fila por persona, con la nota en blanco donde hay duda."""
 
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +11,7 @@ from rbmlib.teaching import canonical
 from rbmtareas.assignments import Assignment, read_assignment
 from rbmtareas.exports import read_uploads
 from rbmtareas.grading import Mark, grade
-from rbmtareas.identity import Claim, read_claim, settle
+from rbmtareas.identity import Claim, doubts_about, read_claim, settle_alone, settle_with_roster
 from rbmtareas.roster import Roster
 from rbmtareas.steps import has_other_data, is_attempt
 
@@ -20,7 +20,8 @@ Tell = Callable[[str], None]
 
 def grade_class(source: Path, place: Path, roster_path: Path | None, seconds: int, tell: Tell) -> pd.DataFrame:
     """Califica una carpeta o un zip. ``tell`` recibe una línea por persona, y otra por cada aviso."""
-    assignment, uploads = read_assignment(source), read_uploads(place)
+    assignment = read_assignment(source)
+    uploads = read_uploads(place)
     claims = [read_claim(upload, assignment) for upload in uploads if upload.stem is not None]
     accounts = {claim.upload.account for claim in claims} - {""}
     for upload in uploads:
@@ -28,62 +29,61 @@ def grade_class(source: Path, place: Path, roster_path: Path | None, seconds: in
             tell(f"No es un cuaderno, y no se califica: {upload.path}")
     if not claims:
         raise ValueError(f"No hay cuadernos en «{place}».")
-    roster = None
+    listed = {}
     if roster_path:
         roster = Roster(roster_path, {canonical(text) for c in claims for text in (c.filed, c.declared) if text})
-        tell(f"Personas en la lista: {len(roster.identifiers)}, según su columna «{roster.column}».")
-    settle(claims, roster)
+        listed = roster.identifiers
+        tell(f"Personas en la lista: {len(listed)}, según su columna «{roster.column}».")
+        for claim in claims:
+            settle_with_roster(claim, roster)
+    else:
+        for claim in claims:
+            settle_alone(claim)
 
-    people, rows = _people(claims, assignment, tell), []
-    claims = [claim for person in people for claim in person]
+    people = list(_people(claims, assignment, tell))
+    counted = [claim for person in people for claim in person]
+    absent = listed.keys() - {claim.key for claim in counted}
+    rows = []
     for person in people:
-        mark, upload = _mark_person(person, claims, assignment, seconds), person[0].upload
-        files = ", ".join(claim.upload.path for claim in person)
-        rows.append(_row(person[0].identifier or upload.account or upload.path, mark, tell, upload.name, files))
-    present = {claim.key for claim in claims}
-    for key, identifier in roster.identifiers.items() if roster else ():
-        if key not in present:
-            rows.append(_row(identifier, _blank(assignment, "No entregó ningún cuaderno a su nombre."), tell))
+        others = [claim for claim in counted if claim not in person]
+        mark = _mark_person(person, others, assignment, seconds)
+        mark = _withhold(mark, [doubt for claim in person for doubt in doubts_about(claim, others, absent)])
+        upload = person[0].upload
+        student = person[0].identifier or upload.account or upload.path
+        rows.append(_row(student, mark, tell, upload.name, _files(person)))
+    for key in listed:
+        if key in absent:
+            rows.append(_row(listed[key], _blank(assignment, "No entregó ningún cuaderno a su nombre."), tell))
     return pd.DataFrame(rows)
 
 
-def _people(claims: list[Claim], assignment: Assignment, tell: Tell) -> list[list[Claim]]:
+def _people(claims: list[Claim], assignment: Assignment, tell: Tell) -> Iterator[list[Claim]]:
     """Los cuadernos que cuentan de cada persona: los de esta tarea, si los hay, y del último intento."""
     groups = defaultdict(list)
     for claim in claims:
-        groups[_person(claim)].append(claim)
-    people = []
+        upload = claim.upload
+        groups[upload.platform, upload.account or claim.key or upload.path].append(claim)
     for group in groups.values():
         attempts = [claim for claim in group if is_attempt(assignment, claim.upload.cells or [])] or group
         last = max(claim.upload.date for claim in attempts)
-        people.append([claim for claim in attempts if claim.upload.date == last])
+        counted = [claim for claim in attempts if claim.upload.date == last]
         for claim in group:
-            if claim not in people[-1]:
+            if claim not in counted:
                 tell(f"No se califica, porque cuenta otro cuaderno de la misma persona: {claim.upload.path}")
-    return people
+        yield counted
 
 
-def _person(claim: Claim) -> tuple[str, str]:
-    return claim.upload.platform, claim.upload.account or claim.key or claim.upload.path
-
-
-def _mark_person(person: list[Claim], everyone: list[Claim], assignment: Assignment, seconds: int) -> Mark:
-    first = person[0]
-    others = [claim for claim in everyone if _person(claim) != _person(first)]
+def _mark_person(person: list[Claim], others: list[Claim], assignment: Assignment, seconds: int) -> Mark:
+    """La nota de sus cuadernos, si todos dan la misma."""
     taken = {claim.key for claim in others if not claim.mismatch}
     marks = [_mark_notebook(claim, assignment, seconds, taken) for claim in person]
-    doubts = [claim.doubt for claim in person if claim.doubt]
-    doubts += [
-        f"«{other.upload.path}» lleva el mismo identificador."
-        for other in others
-        if first.key and other.key == first.key and other.confirmed >= first.confirmed
-    ]
-    if any((claim.key, mark.points) != (first.key, marks[0].points) for claim, mark in zip(person, marks, strict=True)):
-        totals = (f"«{claim.upload.path}»: {_shown(mark)}" for claim, mark in zip(person, marks, strict=True))
-        return _blank(assignment, f"Entregó cuadernos que difieren en nota o en identificador ({'; '.join(totals)}).")
-    if len(person) > 1:
-        marks[0].warnings.append(f"Dan la misma nota: {', '.join(claim.upload.path for claim in person)}.")
-    return _withhold(marks[0], doubts)
+    first, *rest = marks
+    if len({claim.key for claim in person}) > 1 or any(mark.points != first.points for mark in rest):
+        totals = "; ".join(f"«{claim.upload.path}»: {mark}" for claim, mark in zip(person, marks, strict=True))
+        return _blank(assignment, f"Entregó cuadernos que difieren en nota o en identificador ({totals}).")
+    if rest:
+        first.warnings.append(f"Dan la misma nota: {_files(person)}.")
+    return first
 
 
 def _mark_notebook(claim: Claim, assignment: Assignment, seconds: int, taken: set[str]) -> Mark:
@@ -106,6 +106,10 @@ def _mark_notebook(claim: Claim, assignment: Assignment, seconds: int, taken: se
     return _withhold(mark, doubts if 0 in mark.points.values() else [])
 
 
+def _files(person: list[Claim]) -> str:
+    return ", ".join(claim.upload.path for claim in person)
+
+
 def _blank(assignment: Assignment, *reasons: str) -> Mark:
     return Mark({exercise.name: None for exercise in assignment.exercises}, warnings=list(reasons))
 
@@ -113,21 +117,20 @@ def _blank(assignment: Assignment, *reasons: str) -> Mark:
 def _withhold(mark: Mark, doubts: list[str]) -> Mark:
     if not doubts:
         return mark
-    provisional = [] if _total(mark) is None else [f"Sin esa duda, sacaría {_shown(mark)}."]
+    provisional = [] if mark.total is None else [f"Sin esa duda, sacaría {mark}."]
     return Mark(dict.fromkeys(mark.points), mark.comments, [*mark.warnings, *dict.fromkeys(doubts), *provisional])
 
 
-def _total(mark: Mark) -> float | None:
-    return None if None in mark.points.values() else sum(points or 0.0 for points in mark.points.values())
-
-
-def _shown(mark: Mark) -> str:
-    return "en blanco" if (total := _total(mark)) is None else f"{total:g}"
-
-
 def _row(student: str, mark: Mark, tell: Tell, name: str = "", files: str = "") -> dict[str, Any]:
-    tell(f"{student} ({name}): {_shown(mark)}" if name not in student else f"{student}: {_shown(mark)}")
+    label = student if name in student else f"{student} ({name})"
+    tell(f"{label}: {mark}")
     for warning in mark.warnings:
         tell(f"    {warning}")
-    about = {"comentarios": " | ".join([*mark.warnings, *mark.comments]), "nombre": name, "archivo": files}
-    return {"estudiante": student, **mark.points, "total": _total(mark), **about}
+    return {
+        "estudiante": student,
+        **mark.points,
+        "total": mark.total,
+        "comentarios": " | ".join(mark.warnings + mark.comments),
+        "nombre": name,
+        "archivo": files,
+    }

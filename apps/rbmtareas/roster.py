@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from itertools import chain, combinations
 from pathlib import Path
 
 import pandas as pd
@@ -20,21 +21,30 @@ class Roster:
         table = _read_as_text(path).fillna("")
         if headers := claimed & set(map(canonical, table.columns)):
             raise ValueError(f"«{path}» empieza por «{min(headers)}». Añade encima el encabezado «{HEADER}».")
-        ranks = {name: (len(claimed & set(map(canonical, table[name]))), canonical(name) == HEADER) for name in table}
-        self.column = max(ranks, key=ranks.__getitem__)
-        if not any(ranks[self.column]):
+        matches = {name: len(claimed & set(map(canonical, table[name]))) for name in table}
+        self.column = max(matches, key=lambda name: (matches[name], canonical(name) == HEADER))
+        if not matches[self.column] and canonical(self.column) != HEADER:
             raise ValueError(f"ninguna columna de «{path}» tiene los identificadores de las entregas.")
-        table = table[table[self.column] != ""]
-        self.identifiers = {canonical(text): text for text in table[self.column]}
-        if len(self.identifiers) < len(table):
-            repeated = table[self.column][table[self.column].map(canonical).duplicated()].iloc[0]
-            raise ValueError(f"«{repeated}» está repetido en la columna «{self.column}» de «{path}».")
-        self._rows = dict(zip(self.identifiers, table.to_numpy().tolist(), strict=True))
+        self.identifiers: dict[str, str] = {}
+        self.names = {}  # las palabras de cada celda sin cifras ni arroba, en las filas que tienen alguna
+        self._users = {}
+        for _, row in table[table[self.column] != ""].iterrows():
+            identifier = row[self.column]
+            key = canonical(identifier)
+            if key in self.identifiers:
+                raise ValueError(f"«{identifier}» está repetido en la columna «{self.column}» de «{path}».")
+            self.identifiers[key] = identifier
+            self._users[key] = {canonical(cell).partition("@")[0] for cell in row} - {""}
+            if names := [_unaccented(cell) for cell in row.drop(self.column) if re.fullmatch(r"[^\d@]+", cell)]:
+                self.names[key] = names
 
-    def named(self, name: str) -> set[str]:
-        """Los identificadores de las filas que tienen ese usuario, o ese nombre en cualquier orden y sin tildes."""
-        users = {key for key, row in self._rows.items() if canonical(name) in map(_user, row)}
-        return users or {key for key, row in self._rows.items() if _spells("".join(_words(name)), row)}
+    def with_user(self, user: str) -> set[str]:
+        """Las filas con una celda que es ese texto, o un correo con ese usuario."""
+        return {key for key, users in self._users.items() if canonical(user) in users}
+
+    def with_name(self, name: str) -> set[str]:
+        """Las filas que tienen todas las palabras de ese nombre, o exactamente sus letras: Canvas las junta."""
+        return {key for key, cells in self.names.items() if _has_name(cells, _unaccented(name))}
 
 
 def _read_as_text(path: Path) -> pd.DataFrame:
@@ -50,15 +60,12 @@ def _read_as_text(path: Path) -> pd.DataFrame:
             literal += offered
 
 
-def _user(cell: str) -> str:
-    return canonical(cell).partition("@")[0]
+def _unaccented(text: str) -> list[str]:
+    """Las palabras del texto, sin mayúsculas ni tildes."""
+    return re.findall(r"[^\W_]+", re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", text.casefold())))
 
 
-def _words(text: str) -> list[str]:
-    return re.findall(r"[^\W\d_]+", re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", text.casefold())))
-
-
-def _spells(letters: str, row: list[str]) -> bool:
-    """Si se escribe con dos o más palabras de la fila. Canvas las junta: «Pérez, Ana» es «perezana»."""
-    words = {word for cell in row if not re.search(r"[\d@]", cell) for word in _words(cell)}
-    return bool(words and re.fullmatch(f"(?:{'|'.join(words)}){{2,}}", letters))
+def _has_name(cells: list[list[str]], name: list[str]) -> bool:
+    # Un nombre completo ocupa hasta tres celdas: el de pila y dos apellidos.
+    full_names = ("".join(chain(*parts)) for size in (1, 2, 3) for parts in combinations(cells, size))
+    return set(name) <= set(chain(*cells)) or sorted("".join(name)) in map(sorted, full_names)

@@ -19,12 +19,12 @@ class Step:
     exercises: set[str] = field(default_factory=set)
 
 
-def plan(assignment: Assignment, cells: list[str], identifier: str) -> list[Step]:
-    """El cuaderno de arriba abajo, con el identificador y los datos que le corresponden."""
-    steps: list[Step] = []
+def plan(assignment: Assignment, cells: list[str], declaration: Statement) -> list[Step]:
+    """El cuaderno de arriba abajo, con los datos originales y con ``declaration`` en lugar de su STUDENT_ID."""
+    steps = []
     for cell in cells:
         statements = [
-            declaration(identifier) if statement.code.startswith(("STUDENT_ID =", "STUDENT_ID:")) else statement
+            declaration if statement.code.startswith(("STUDENT_ID =", "STUDENT_ID:")) else statement
             for statement in parse(cell)
         ]
         for original in assignment.data_cells:
@@ -32,11 +32,6 @@ def plan(assignment: Assignment, cells: list[str], identifier: str) -> list[Step
         steps += _split_at_tests(statements, assignment)
     _trim_tests(steps)
     return steps
-
-
-def declaration(identifier: str) -> Statement:
-    """La sentencia que fija de quién son los datos."""
-    return parse(f"STUDENT_ID = {identifier!r}")[0]
 
 
 def is_attempt(assignment: Assignment, cells: list[str]) -> bool:

@@ -18,8 +18,8 @@ from rbmtareas.command import main
 from rbmtareas.exports import read_uploads
 
 
-def marks(source, place):
-    main(["calificar", str(source), str(place), str(place.parent / "notas.csv")])
+def marks(source, place, *options):
+    main(["calificar", str(source), str(place), str(place.parent / "notas.csv"), *map(str, options)])
     return pd.read_csv(place.parent / "notas.csv", sep=";", decimal=",", dtype={"estudiante": str}, index_col=0)
 
 
@@ -45,10 +45,11 @@ def test_copied_numbers_fail_even_with_the_copied_identifier(source, solution, n
         archive.writestr("perezana_48211_9034417_00123.ipynb", notebook(cells.values()))
         archive.writestr("diazeva_48212_9034418_a2.ipynb", notebook(cells.values()))
         archive.writestr("../rota.ipynb", notebook(cells.values())[:500])
-    table = marks(source(3), tmp_path / "entregas.zip")
+    (tmp_path / "lista.csv").write_text("Nombre;Código\nAna Pérez;00123\nEva Díaz;a2\n", encoding="utf-8")
+    table = marks(source(3), tmp_path / "entregas.zip", "--lista", tmp_path / "lista.csv")
     assert table["total"].fillna(-1).to_dict() == {"00123": 10, "a2": 8, "rota": -1}
     assert "no coincide" in table["comentarios"]["a2"] and "para revisar (1 de 3): rota" in capsys.readouterr().out
-    assert {path.name for path in tmp_path.iterdir()} == {"entregas.zip", "notas.csv"}
+    assert {path.name for path in tmp_path.iterdir()} == {"entregas.zip", "lista.csv", "notas.csv"}
 
 
 def test_text_stays_text(source, tmp_path):

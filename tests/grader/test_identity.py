@@ -2,6 +2,7 @@
 
 import re
 import zipfile
+from functools import partial
 
 import pandas as pd
 import pytest
@@ -12,6 +13,18 @@ from rbmtareas.grading import Mark
 
 MOODLE = "{}_{}_assignsubmission_file/{}.ipynb".format
 BLACKBOARD = "Tarea_1 RBM_{}_attempt_2027-01-0{}-10-00-00{}".format
+ROSTERS = [
+    "Nombre;Grupo;Código\nAna María Pérez Gil;A;a1\nEva Díaz Sanz;B;a2\nAna María Gil Ruiz;A;a3\n",
+    "Código;Apellido;Segundo;Nombre\na1;PEREZ;GIL;ANA MARIA\na2;DIAZ;SANZ;EVA\na3;GIL;RUIZ;ANA MARIA\n",
+]
+# Cómo llama cada plataforma a un archivo de Ana, y a uno de Eva.
+ACCOUNTS = {
+    "Moodle": (partial(MOODLE, "Ana María Pérez Gil", 1), partial(MOODLE, "Eva Díaz Sanz", 2)),
+    "Moodle abreviado": (partial(MOODLE, "Ana Pérez", 1), partial(MOODLE, "Eva Díaz", 2)),
+    "Canvas": ("perezgilanamaria_1_8_{}.ipynb".format, "díazsanzeva_2_9_{}.ipynb".format),
+    "Canvas abreviado": ("perezana_1_8_{}.ipynb".format, "diazeva_2_9_{}.ipynb".format),
+    "Blackboard": (BLACKBOARD("aperez", 1, "_{}.ipynb").format, BLACKBOARD("ediaz", 1, "_{}.ipynb").format),
+}
 
 
 @pytest.fixture
@@ -74,12 +87,11 @@ def test_every_name_gives_the_identifier(graded, work, name, student):
 
 
 def test_student_id_speaks_when_the_file_name_does_not(graded, work):
-    files = {"tarea_1.ipynb": work("00123"), "Untitled3.ipynb": work("b"), "rbm_c7_final.ipynb": work("c7")}
+    files = {"tarea_1.ipynb": work("00123"), "Untitled3.ipynb": work("b")}
     files |= {"perezana_1_2_tarea_1-1.ipynb": work("d"), "diazeva_3_4_1234567-8-1.ipynb": work("1234567-8")}
     files |= {"mun\u0303oz.ipynb": work("Muñoz"), "e_2027_01_05.ipynb": work("e_2027_01_05")}
-    files |= {MOODLE("Eva", 7, "mi trabajo"): work("f8")}
     files |= {BLACKBOARD(user, 1, "_tarea_1.ipynb"): work() for user in ("g_paz", "h_paz")}
-    expected = ["00123", "1234567-8", "Muñoz", "b", "c7", "d", "e_2027_01_05", "f8", "g_paz", "h_paz"]
+    expected = ["00123", "1234567-8", "Muñoz", "b", "d", "e_2027_01_05", "g_paz", "h_paz"]
     assert graded(files)[0] == [(student, 10) for student in expected]
 
 
@@ -105,6 +117,8 @@ def test_several_notebooks_of_one_person(graded, work):
         ("a1.ipynb", {"student": "a1", "number": 2}, "puede ser de otra"),
         ("tarea_1.ipynb", {}, "dicen de quién es"),
         ("Ana Pérez.ipynb", {"student": "a1"}, "no se sabe de quién es"),
+        ("rbm_c7_final.ipynb", {"student": "c7"}, "no se sabe de quién es"),
+        (MOODLE("Eva", 7, "mi trabajo"), {"student": "f8"}, "no se sabe de quién es"),
         ("a1.ipynb", "", "legible"),
         ("a1.ipynb", '{"cells": [3]}', "legible"),
     ],
@@ -125,7 +139,52 @@ def test_two_people_with_one_identifier_need_the_roster(graded, work):
     rows, screen = graded(files)
     assert rows == [("a1", None)] * 2 and "mismo identificador" in screen
     rows, screen = graded(files, "Nombre;Apellidos;Código\nAna María;Pérez Gil;a1\nEva;Díaz;a2\n")
-    assert rows == [("a1", 10), ("a2", 0)] and "no coincide" in screen
+    assert rows == [("a1", 10), ("a2", None), ("diazeva 2", None)] and "no lleva el identificador" in screen
+
+
+def test_without_a_roster_a_copied_identifier_is_a_doubt(graded, work):
+    files = {MOODLE("Ana Pérez", 1, "a1"): work("a1"), MOODLE("Eva Díaz", 2, "mi trabajo"): work("a1")}
+    assert graded(files | {"a3.ipynb": work("a1")})[0] == [("a1", 10), ("a3", None), ("mi trabajo", None)]
+
+
+@pytest.mark.parametrize("roster", [*ROSTERS, "Código\na1\na2\na3\n", "Código;Correo\na1;x@u\na2;y@u\na3;z@u\n"])
+@pytest.mark.parametrize("platform", ["Moodle", "Moodle abreviado", "Canvas", "Blackboard"])
+def test_an_honest_class_is_graded_although_someone_is_absent(graded, work, roster, platform):
+    ana, eva = ACCOUNTS[platform]
+    rows, _ = graded({ana("a1"): work("a1"), eva("a2"): work("a2")}, roster)
+    assert rows == [("a1", 10), ("a2", 10), ("a3", None)]
+
+
+@pytest.mark.parametrize("roster", ROSTERS)
+@pytest.mark.parametrize("platform", ["Moodle", "Moodle abreviado", "Canvas", "Canvas abreviado"])
+@pytest.mark.parametrize("file_name", ["a1", "a1_final", "tarea_1", "a2"])
+@pytest.mark.parametrize("ana_hands_in", [True, False])
+def test_a_classmates_notebook_earns_nobody_a_mark(graded, work, roster, platform, file_name, ana_hands_in):
+    ana, eva = ACCOUNTS[platform]
+    files = {eva(file_name): work("a1")} | ({ana("a1"): work("a1", 6)} if ana_hands_in else {})
+    given = {row for row in graded(files, roster)[0] if row[1] is not None}
+    assert given <= ({("a1", 6), ("a2", 0)} if ana_hands_in else set())
+
+
+@pytest.mark.parametrize("platform", ["Moodle", "Moodle abreviado", "Canvas"])
+def test_swapped_notebooks_are_left_blank(graded, work, platform):
+    ana, eva = ACCOUNTS[platform]
+    rows, _ = graded({ana("a2"): work("a2"), eva("a1"): work("a1")}, ROSTERS[0])
+    assert {total for _, total in rows} == {None}
+
+
+@pytest.mark.parametrize(
+    ("roster", "accounts"),
+    [
+        ("Nombre;Código\nAna Pérez;a1\nAna Pérez;a2\n", [partial(MOODLE, "Ana Pérez", number) for number in (1, 2)]),
+        ("Nombre;Código\nAna María Pérez Gil;a1\nEva Díaz Sanz;a2\n", ACCOUNTS["Canvas abreviado"]),
+    ],
+)
+def test_a_name_that_singles_nobody_out_needs_everyone_to_hand_in(graded, work, roster, accounts):
+    first, second = accounts
+    rows, screen = graded({first("a1"): work("a1")}, roster)
+    assert rows == [("a1", None), ("a2", None)] and "no confirma" in screen and "sacaría 10" in screen
+    assert graded({first("a1"): work("a1"), second("a2"): work("a2")}, roster)[0] == [("a1", 10), ("a2", 10)]
 
 
 def test_roster_settles_identities_and_lists_the_absent(graded, work):
