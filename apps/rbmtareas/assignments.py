@@ -4,7 +4,6 @@ import builtins
 import re
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 import nbformat
 from nbgrader.preprocessors import ClearHiddenTests, ClearOutput, ClearSolutions, LockCells
@@ -60,7 +59,6 @@ def read_assignment(source: Path) -> Assignment:
 def write_student_version(source: Path, target: Path) -> None:
     """Escribe la tarea sin soluciones ni pruebas ocultas."""
     notebook = nbformat.read(source, 4)
-    resources: dict[str, Any] = {}
     for step in (ClearOutput(), LockCells(), ClearSolutions(code_stub={"python": STUB}), ClearHiddenTests()):
-        notebook, resources = step.preprocess(notebook, resources)
+        notebook, _ = step.preprocess(notebook, {})
     nbformat.write(notebook, target)

@@ -50,10 +50,11 @@ def main(arguments: list[str] | None = None) -> None:
         sys.exit(f"No existe el cuaderno «{args.tarea}».")
     if args.salida.exists():
         sys.exit(f"«{args.salida}» ya existe. Bórralo o elige otro nombre.")
-    if args.orden == "calificar" and not args.entregas.exists():
-        sys.exit(f"No existe la carpeta o el zip «{args.entregas}».")
-    if args.orden == "calificar" and args.segundos < 1:
-        sys.exit("--segundos debe ser al menos 1.")
+    if args.orden == "calificar":
+        if not args.entregas.exists():
+            sys.exit(f"No existe la carpeta o el zip «{args.entregas}».")
+        if args.segundos < 1:
+            sys.exit("--segundos debe ser al menos 1.")
 
     try:
         _run(args)

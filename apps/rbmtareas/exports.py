@@ -11,6 +11,7 @@ from itertools import takewhile
 from pathlib import Path
 
 MAX_BYTES = 200 * 10**6
+Reader = Callable[[], bytes]
 
 NOTEBOOK = re.compile(r"(.*?)(?:\.ipynb)+(?:\.json|\.txt)?", re.IGNORECASE)  # algún navegador añade su extensión
 CLUTTER = re.compile(r"(^|/)(\.(?!\.?/)|__MACOSX/|Thumbs\.db$|desktop\.ini$)")
@@ -29,7 +30,7 @@ class Upload:
 
     path: str
     stem: str | None
-    cells: list[str] | None = None  # su código, si se pudo leer
+    cells: list[str] | None  # su código, si se pudo leer
     platform: str = ""
     name: str = ""
     number: str = ""
@@ -57,7 +58,7 @@ def read_uploads(place: Path) -> list[Upload]:
         return _uploads([(_member_name(member), partial(archive.read, member)) for member in members])
 
 
-def _uploads(files: list[tuple[str, Callable[[], bytes]]]) -> list[Upload]:
+def _uploads(files: list[tuple[str, Reader]]) -> list[Upload]:
     uploads = [_upload(unicodedata.normalize("NFC", path), read) for path, read in files if not CLUTTER.search(path)]
     # En «título_usuario», los dos pueden llevar guiones bajos: el título es lo que todos comparten.
     titled = [upload for upload in uploads if upload.platform == "Blackboard"]
@@ -68,17 +69,18 @@ def _uploads(files: list[tuple[str, Callable[[], bytes]]]) -> list[Upload]:
     return uploads
 
 
-def _upload(path: str, read: Callable[[], bytes]) -> Upload:
+def _upload(path: str, read: Reader) -> Upload:
     about = {"file": path.rpartition("/")[2]}
     for platform, pattern in PLATFORMS.items():
         if found := re.search(f"(?:^|/){pattern}$", path):
             about = {**found.groupdict(""), "platform": platform}
             break
-    notebook = NOTEBOOK.fullmatch(about.pop("file"))
-    return Upload(path, notebook[1] if notebook else None, _code_cells(read) if notebook else None, **about)
+    if notebook := NOTEBOOK.fullmatch(about.pop("file")):
+        return Upload(path, notebook[1], _code_cells(read), **about)
+    return Upload(path, stem=None, cells=None, **about)
 
 
-def _code_cells(read: Callable[[], bytes]) -> list[str] | None:
+def _code_cells(read: Reader) -> list[str] | None:
     try:
         return ["".join(cell["source"]) for cell in json.loads(read())["cells"] if cell["cell_type"] == "code"]
     except Exception:  # un archivo ajeno falla de muchas maneras, y ninguna debe detener a los demás

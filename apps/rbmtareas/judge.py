@@ -14,7 +14,8 @@ def load(answers: list[str], data: str) -> None:
     notebook = vars(sys.modules["__main__"])
     for name in answers:
         SCOPE.pop(name, None)
-    SCOPE.update({name: notebook[name] for name in answers if name in notebook})
+        if name in notebook:
+            SCOPE[name] = notebook[name]
     run(data)
 
 

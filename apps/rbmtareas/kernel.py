@@ -51,33 +51,34 @@ def _ctrl_c_waits() -> Iterator[None]:
 class Kernel:
     """Trabaja en ``folder``, y arranca con la primera celda. Hay que cerrarlo con ``close``."""
 
+    _manager: KernelManager
+    _client: BlockingKernelClient
+
     def __init__(self, folder: str) -> None:
         self._folder = folder
-        self._history: list[tuple[str, int]] = []
-        self._manager: KernelManager | None = None
-        self._client: BlockingKernelClient | None = None
+        self._history = [(IGNORE_EXIT, SETUP_SECONDS)]
+        self._running = False
 
     def run(self, code: str, seconds: int, remember: bool = True) -> Failure | None:
         """Ejecuta una celda. Si otra acabó con el intérprete, antes abre uno nuevo y repite las recordadas."""
-        if self._manager is None:
+        if not self._running:
             self._start()
-            for earlier in [(IGNORE_EXIT, SETUP_SECONDS), *self._history]:
+            for earlier in self._history:
                 failure = self._execute(*earlier)
-                if self._manager is None:
+                if not self._running:
                     return failure
         failure = self._execute(code, seconds)
-        if remember and self._manager is not None:
+        if remember and self._running:
             self._history.append((code, seconds))
         return failure
 
     @_ctrl_c_waits()
     def close(self) -> None:
         """Mata el intérprete, haga lo que haga."""
-        if self._client is not None:
+        if self._running:
+            self._running = False
             self._client.stop_channels()
-        if self._manager is not None and self._manager.has_kernel:
             self._manager.shutdown_kernel(now=True)
-        self._manager = self._client = None
 
     @_ctrl_c_waits()
     def _start(self) -> None:
@@ -91,10 +92,10 @@ class Kernel:
             stderr=subprocess.DEVNULL,
         )
         self._client = self._manager.blocking_client()
+        self._running = True
         self._client.start_channels(iopub=False, stdin=False, hb=False, control=False)
 
     def _execute(self, code: str, seconds: int) -> Failure | None:
-        assert self._manager is not None and self._client is not None
         self._client.execute(code, allow_stdin=False, stop_on_error=False)
         if reply := self._reply(seconds):
             return None if reply["status"] == "ok" else Failure(str(reply.get("ename")), str(reply.get("evalue")))
@@ -108,7 +109,6 @@ class Kernel:
         return Failure(STOPPED, f"no terminó en {seconds} s (--segundos)")
 
     def _reply(self, seconds: int) -> dict[str, object] | None:
-        assert self._client is not None
         deadline = time.monotonic() + seconds
         while time.monotonic() < deadline and self._is_alive():
             with contextlib.suppress(queue.Empty):
@@ -117,4 +117,4 @@ class Kernel:
 
     @_ctrl_c_waits()
     def _is_alive(self) -> bool:
-        return self._manager is not None and self._manager.is_alive()
+        return self._manager.is_alive()
