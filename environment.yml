@@ -3,8 +3,22 @@ channels:
   - conda-forge
   - nodefaults
 dependencies:
-  - python>=3.11,<3.14
+  - python=3.11
   - pip
   - pip:
-      # Las dependencias están escritas una sola vez, en pyproject.toml.
       - --editable .[libro,laboratorio]
+      # Las versiones con las que se obtuvieron las cifras del libro. Una prueba exige que sean las de pyproject.toml.
+      - chardet==7.8.0
+      - emcee==3.1.6
+      - jupyter-book==1.0.4.post1
+      - matplotlib==3.11.2
+      - myst-nb==1.4.0
+      - numpy==2.4.6
+      - openpyxl==3.1.5
+      - pandas==3.1.2
+      - plotly==7.3.0
+      - pydata-sphinx-theme==0.17.1
+      - scikit-learn==1.9.1
+      - scipy==1.17.1
+      - sphinx-book-theme==1.3.0
+      - streamlit==1.69.0
