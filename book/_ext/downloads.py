@@ -10,8 +10,9 @@ from typing import Any
 import nbformat
 from conventions import tagged
 from execution import notebook_pages
-from publication import FOLDER, Publication, publication
+from publication import FOLDER, VERSION, WHEEL, Publication, publication
 from sphinx.application import Sphinx
+from version_check import check_code
 
 SHEETS = "notebooks/practicas/"
 # Un enlace a otro archivo del proyecto, que no existirá junto a la copia descargada.
@@ -32,8 +33,8 @@ def student_copy(root: Path, page: str, public: Publication | None) -> nbformat.
             cell.metadata.pop(quotes_the_solution, None)
         if cell.cell_type == "markdown":
             cell.source = LOCAL_LINK.sub(relink, cell.source)
-    if public:
-        notebook.cells.insert(1, nbformat.v4.new_code_cell(public.install_code(), id="instalar"))
+    check = check_code(VERSION, WHEEL, public.requirements_address if public else None)
+    notebook.cells.insert(1, nbformat.v4.new_code_cell(check, id="instalar"))
     return notebook
 
 

@@ -3,11 +3,12 @@
 import os
 import re
 import shutil
-from importlib import metadata
+import tomllib
+from contextlib import chdir
 from pathlib import Path
 from typing import NamedTuple
 
-from hatchling.builders.wheel import WheelBuilder
+from hatchling.build import build_wheel
 from sphinx.application import Sphinx
 from sphinx.errors import ConfigError
 from sphinx.util import logging
@@ -15,7 +16,10 @@ from sphinx.util import logging
 PROJECT = Path(__file__).resolve().parents[2]
 FOLDER = "_downloads"
 BRANCH = "cuadernos"  # Colab y Binder no leen de una web cualquiera: libro.yml copia FOLDER a esta rama de GitHub
-WHEEL = f"rbmlib-{metadata.version('rbmlib')}-py3-none-any.whl"
+# De pyproject.toml, como la del paquete que se publica: una instalación editable conserva la del día en que se hizo.
+VERSION = tomllib.loads((PROJECT / "pyproject.toml").read_text(encoding="utf-8"))["project"]["version"]
+WHEEL = f"rbmlib-{VERSION}-py3-none-any.whl"
+REQUIREMENTS = "requirements.txt"
 logger = logging.getLogger(__name__)
 
 
@@ -28,12 +32,10 @@ class Publication(NamedTuple):
         """El paquete del libro para pip, con el extra que usa el capítulo 13."""
         return f"rbmlib[arviz] @ {self.address}/{FOLDER}/{WHEEL}"
 
-    def install_code(self) -> str:
-        return (
-            "from importlib.util import find_spec\n\n"
-            'if find_spec("rbmlib") is None:  # instala la biblioteca del libro, si falta\n'
-            f'    %pip install --quiet "{self.requirement}"'
-        )
+    @property
+    def requirements_address(self) -> str:
+        """Lo que instala un cuaderno. No nombra el archivo whl, que desaparece del sitio con la versión siguiente."""
+        return f"{self.address}/{FOLDER}/{REQUIREMENTS}"
 
     def launchers(self, notebook: str) -> dict[str, str]:
         if not self.repository:
@@ -60,9 +62,10 @@ def prepare_folder(app: Sphinx) -> None:
     shutil.rmtree(folder, ignore_errors=True)  # puede ser de una construcción con otra dirección
     folder.mkdir(parents=True)
     if public := publication():
-        list(WheelBuilder(str(PROJECT)).build(directory=str(folder), versions=["standard"]))
-        # El entorno que construye Binder.
-        (folder / "requirements.txt").write_text(f"{public.requirement}\n", encoding="utf-8")
+        with chdir(PROJECT):
+            build_wheel(str(folder))
+        # Binder también construye su entorno con estos dos archivos.
+        (folder / REQUIREMENTS).write_text(f"{public.requirement}\n", encoding="utf-8")
         (folder / "runtime.txt").write_text("python-3.11\n", encoding="utf-8")
         if not public.repository:
             logger.info("Sin GITHUB_REPOSITORY=usuario/repositorio no habrá botones de Colab ni de Binder.")

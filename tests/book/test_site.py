@@ -127,7 +127,8 @@ def test_download_saves_a_notebook_that_stands_alone(site, visit, name):
     def code(notebook):
         return [cell.source for cell in notebook.cells if cell.cell_type == "code" and not tagged(cell, "guardia")]
 
-    kept = [source for source in code(nbformat.reads(text, 4)) if "%pip" not in source]
+    check, *kept = code(nbformat.reads(text, 4))
+    assert "rbmlib_is_current" in check
     assert kept == code(nbformat.read(ROOT / f"{name}.ipynb", 4))
 
 
