@@ -18,6 +18,7 @@ from nbclient import NotebookClient
 from nbclient.exceptions import CellExecutionError, CellTimeoutError, DeadKernelError
 from nbformat import NotebookNode
 from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
 from sphinx.application import Sphinx
 from sphinx.environment import BuildEnvironment
 from sphinx.util import logging
@@ -47,22 +48,28 @@ def executed(root: Path, page: str) -> NotebookNode:
 
 @cache
 def environment_key() -> str:
-    """Cambia con Python, con cualquier archivo de rbmlib y con la versión de cualquier cosa de la que dependan."""
+    """Cambia con Python, con cualquier archivo de rbmlib y con la versión de sus dependencias, pero no con apps/."""
     library = Path(str(resources.files("rbmlib")))
     files = sorted(path for path in library.rglob("*") if path.is_file() and "__pycache__" not in path.parts)
     contents = {path.relative_to(library).as_posix(): _digest(path.read_bytes()) for path in files}
-    return json.dumps([sys.version, KERNEL_SETTINGS, SHARP, contents, versions("rbmlib", "ipykernel")], sort_keys=True)
+    dependencies = versions("rbmlib[arviz]", "ipykernel")
+    del dependencies["rbmlib"]  # sube también cuando solo cambia una aplicación
+    return json.dumps([sys.version, KERNEL_SETTINGS, SHARP, contents, dependencies], sort_keys=True)
 
 
-def versions(*packages: str) -> dict[str, str]:
-    """La versión instalada de esos paquetes y de sus dependencias, directas o no."""
-    found, pending = {}, list(packages)
+def versions(*requirements: str) -> dict[str, str]:
+    """La versión instalada de esos paquetes y de sus dependencias, directas o no, con los extras que se pidan."""
+    visited: set[tuple[str, str]] = set()
+    pending = [Requirement(text) for text in requirements]
     while pending:
-        if (name := pending.pop()) not in found:
-            found[name] = metadata.version(name)
-            needs = map(Requirement, metadata.requires(name) or [])
-            pending += [need.name for need in needs if not need.marker or need.marker.evaluate({"extra": ""})]
-    return found
+        package = pending.pop()
+        name = canonicalize_name(package.name)
+        for extra in ("", *package.extras):
+            if (name, extra) not in visited:
+                visited.add((name, extra))
+                needs = map(Requirement, metadata.requires(name) or [])
+                pending += [need for need in needs if not need.marker or need.marker.evaluate({"extra": extra})]
+    return {name: metadata.version(name) for name, _ in visited}
 
 
 def _digest(content: bytes) -> str:

@@ -11,6 +11,7 @@ from pathlib import Path
 import execution
 import nbformat
 import pytest
+from conventions import runnable
 from library_links import Scope, resolve
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 from publication import publication
@@ -160,6 +161,42 @@ def test_outputs_are_reused_until_code_library_or_dependency_changes(tmp_path, m
     version = execution.metadata.version
     monkeypatch.setattr(execution.metadata, "version", lambda name: "0" if name == "joblib" else version(name))
     assert runs_again() and runs_again(code="import uuid; print(uuid.uuid1())")
+
+
+def test_editing_an_application_reruns_no_notebook_and_editing_the_library_does(tmp_path):
+    for folder in ("rbmlib", "apps"):
+        shutil.copytree(ROOT / folder, tmp_path / folder, ignore=shutil.ignore_patterns("__pycache__"))
+    write_notebook(tmp_path, [new_code_cell("import uuid; print(uuid.uuid4())")])
+    env = {**os.environ, "PYTHONPATH": os.pathsep.join(map(str, [tmp_path, tmp_path / "apps", ROOT / "book/_ext"]))}
+    code = "import execution, pathlib; print(execution.executed(pathlib.Path(), 'notebooks/01').cells[0].outputs)"
+
+    def output_after_editing(pattern):
+        paths = [path for path in tmp_path.glob(pattern) if path.suffix in (".py", ".css", ".ipynb")]
+        assert paths
+        for path in paths:
+            path.write_bytes(path.read_bytes() + b"\n")
+        return subprocess.check_output([sys.executable, "-c", code], cwd=tmp_path, env=env)
+
+    first = output_after_editing("notebooks/*")
+    assert output_after_editing("apps/**/*") == first
+    assert output_after_editing("rbmlib/rbm/model.py") != first
+
+
+@pytest.mark.parametrize(
+    ("package", "reruns"),
+    [(name, True) for name in ("numpy", "emcee", "pillow", "xarray", "ipython")]
+    + [(name, False) for name in ("streamlit", "nbgrader", "rbmlib")],
+)
+def test_only_the_versions_that_a_notebook_uses_rerun_it(package, reruns, monkeypatch):
+    before, version = execution.environment_key.__wrapped__(), execution.metadata.version
+    monkeypatch.setattr(execution.metadata, "version", lambda name: "0" if name == package else version(name))
+    assert (execution.environment_key.__wrapped__() != before) == reruns
+
+
+def test_no_notebook_uses_an_application():
+    for path in [*ROOT.glob("notebooks/**/*.ipynb"), *ROOT.glob("book/**/*.ipynb")]:
+        code = "\n".join(cell.source for cell in runnable(path).cells if cell.cell_type == "code")
+        assert not re.search("rbmlab|rbmtareas|render_rbm_module", code), f"{path.name} no se repetiría si cambia apps/"
 
 
 def test_a_failed_guard_stops_the_build_every_time(tmp_path):
