@@ -75,8 +75,12 @@ def resolve(name: str, scope: Scope, documented: dict[str, str]) -> str | None:
 
 
 def add_links(app: Sphinx, doctree: nodes.document, page: str) -> None:
-    objects = {name: entry for name, entry in app.env.domaindata["py"]["objects"].items() if not entry.aliased}
-    documented, scope = {name: entry.objtype for name, entry in objects.items()}, page_scope(doctree)
+    documented, targets = {}, {}
+    for full_name, _, kind, docname, anchor, priority in app.env.get_domain("py").get_objects():
+        if priority >= 0:  # los demás son alias
+            documented[full_name] = kind
+            targets[full_name] = docname, anchor
+    scope = page_scope(doctree)
     for literal in list(doctree.findall(nodes.literal)):
         if not is_prose(literal) or not (written := NAME.fullmatch(literal.astext())):
             continue
@@ -86,9 +90,8 @@ def add_links(app: Sphinx, doctree: nodes.document, page: str) -> None:
             logger.warning("«%s» no está en la referencia de rbmlib", written[1], location=literal)
             continue
         foreign = name and written[1].isalpha() and written[2] and documented[name] == "method"  # predict(out), de R
-        if name and not foreign and objects[name].docname != page:
-            target = objects[name].docname, objects[name].node_id
-            literal.parent.replace(literal, link(app, page, target, literal.deepcopy()))
+        if name and not foreign and targets[name][0] != page:
+            literal.parent.replace(literal, link(app, page, targets[name], literal.deepcopy()))
 
 
 def setup(app: Sphinx) -> dict[str, bool]:

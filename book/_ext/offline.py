@@ -1,13 +1,12 @@
 """Hace que el libro funcione sin red: dibuja las figuras de Plotly con una copia local de plotly.js."""
 
 import json
-import shutil
-from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
 from docutils import nodes
 from myst_nb.core.render import MimeData, MimeRenderPlugin, NbElementRenderer, load_mime_renders
+from plotly.offline import get_plotlyjs
 from sphinx.application import Sphinx
 
 MIME = "application/vnd.plotly.v1+json"
@@ -41,8 +40,7 @@ def adjust_scripts(app: Sphinx, page: str, template: str, context: dict[str, Any
 
 def copy_plotly(app: Sphinx, error: Exception | None) -> None:
     if error is None:
-        source = files("plotly") / "package_data" / "plotly.min.js"
-        shutil.copyfile(str(source), Path(app.outdir, "_static", "plotly.min.js"))
+        Path(app.outdir, "_static", "plotly.min.js").write_text(get_plotlyjs(), encoding="utf-8")
 
 
 def setup(app: Sphinx) -> dict[str, bool]:
