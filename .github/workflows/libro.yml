@@ -24,6 +24,30 @@ jobs:
           python-version: ${{ matrix.python }}
       - run: bash .ci/run
 
+  versiones-minimas:
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v7
+      - uses: actions/setup-python@v7
+        with:
+          python-version: "3.11"
+      - run: python -m pip install uv
+      # Sin --no-config, uv instalaría las versiones de constraint-dependencies.
+      - run: uv venv && uv pip install --no-config --resolution lowest-direct --all-extras -r pyproject.toml -e .
+      - run: uv run --no-sync pytest tests/book/test_build.py tests/material tests/plots tests/tables tests/test_*.py
+        env:
+          OMP_NUM_THREADS: "1"
+
+  numero-de-version:
+    if: github.event_name == 'pull_request'
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v7
+        with:
+          fetch-depth: 2
+      - name: Si cambia el paquete, cambia su versión
+        run: git diff --quiet HEAD^ -- rbmlib apps || git diff HEAD^ -- pyproject.toml | grep '^+version = '
+
   otros-sistemas:
     strategy:
       fail-fast: false
