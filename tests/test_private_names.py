@@ -171,7 +171,6 @@ def test_the_english_that_the_book_removes_is_still_written_that_way():
 def test_the_theme_keeps_the_names_that_the_book_styles():
     theme = text_of(THEMES, ".html", ".css", ".js", ".py")
     used = set(re.findall(r"\b(?:pst|bd|sbt)-[\w-]+", own_text("book/_static/*.css", "book/_static/*.js")))
-    used.discard("pst-color-inline-code-links")  # colores.css la define, pero ni el tema ni el libro la leen
     gone = sorted(used - set(re.findall(r"\b(?:pst|bd|sbt)-[\w-]+", theme)))
     assert used and not gone, f"El tema ya no tiene estas clases o variables de book/_static: {gone}"
 

@@ -59,7 +59,7 @@ def row_index(X: Any) -> pd.Index | None:
 def read_target(y: Any) -> np.ndarray:
     """La respuesta de una regresión, como vector de ``float``."""
     with spanish_errors():
-        cells = pd.Series(column_or_1d(np.asarray(y, dtype=object)), name="y").infer_objects()
+        cells = pd.Series(column_or_1d(np.array(y, dtype=object) if isinstance(y, list) else np.asarray(y)), name="y")
     values = as_numbers(cells)
     check_magnitude(values, "La etiqueta")
     with spanish_errors():

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from rbmlib.errors import DataError
-from rbmlib.files import MAX_BYTES, Source
+from rbmlib.tables.files import MAX_BYTES, Source
 
 FORMAT = "rbmlib"
 VERSION = 3

@@ -116,9 +116,11 @@ class Schema:
     def of(cls, table: pd.DataFrame, named: bool = True) -> Self:
         """Describe todas las columnas, sirvan o no."""
         table = as_table(table)
+        names = table.columns.tolist()  # sin los tipos de NumPy que traen los de varios niveles
         if is_binary(table):  # como los píxeles de una imagen, que serían muchos para mirarlos uno a uno
-            return cls([Column(name, "number", dtype, [0.0, 1.0], 1.0) for name, dtype in table.dtypes.items()], named)
-        return cls([Column.of(cells) for _, cells in table.items()], named)
+            pairs = zip(names, table.dtypes, strict=True)
+            return cls([Column(name, "number", dtype, [0.0, 1.0], 1.0) for name, dtype in pairs], named)
+        return cls([Column.of(table.iloc[:, j].rename(name)) for j, name in enumerate(names)], named)
 
     @cached_property
     def names(self) -> list[Any]:

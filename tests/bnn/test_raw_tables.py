@@ -7,6 +7,7 @@ import arviz_stats
 import numpy as np
 import pandas as pd
 import pytest
+import xarray
 from scipy import stats
 from sklearn.metrics import log_loss
 
@@ -116,8 +117,14 @@ def az():
     return arviz
 
 
+def for_arviz(az, tree):
+    """La serie 0 de ArviZ, la única que hay para Python 3.11, lee otro tipo."""
+    assert type(tree) is xarray.DataTree
+    return az.from_datatree(tree) if az.__version__.startswith("0.") else tree
+
+
 def leave_one_out(az, model, X, y):
-    result = az.loo(model.to_arviz(X, y))
+    result = az.loo(for_arviz(az, model.to_arviz(X, y)))
     return getattr(result, "elpd", None) or result.elpd_loo  # el nombre cambió en ArviZ 1
 
 
@@ -141,7 +148,8 @@ def test_arviz_loo_matches_refitting_without_each_row(kind, az):
 def test_arviz_compares_models_and_has_their_predictions(network, az):
     blind = BayesianNeuralNetwork(**QUICK).fit(X[["plazo"]][:500], Y[:500])
     trees = {"todo": network.to_arviz(X[:500], Y[:500]), "plazo": blind.to_arviz(X[:500], Y[:500])}
-    assert az.compare(trees).index.tolist() == arviz_stats.compare(trees).index.tolist() == ["todo", "plazo"]
+    converted = {name: for_arviz(az, tree) for name, tree in trees.items()}
+    assert az.compare(converted).index.tolist() == arviz_stats.compare(trees).index.tolist() == ["todo", "plazo"]
     tree, p = trees["todo"], network.predict_proba(X[:500])
     np.testing.assert_array_equal(tree["posterior"]["theta"][3, 7], network.draws_[7, 3])
     np.testing.assert_allclose(tree["posterior"]["p"].mean(["chain", "draw"]), p)

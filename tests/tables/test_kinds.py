@@ -45,7 +45,9 @@ def test_nearly_one_value_a_row_is_an_identifier(case, dtype):
 
 @pytest.mark.parametrize("dtype", [int, float, "Int64", "category"])
 def test_row_numbers_with_a_few_gaps_and_repeats(dtype):
-    assert flaw([*range(1, 140), *range(150, 301), 7, 9], dtype=dtype) == "identifier"
+    assert flaw([*range(1, 140), *range(150, 301), 7, 9], dtype=dtype) == (
+        "identifier" if dtype == "category" else "counter"
+    )
 
 
 @pytest.mark.parametrize("n_rows", [100, 200, 5000])

@@ -7,7 +7,7 @@ import pandas as pd
 
 from rbmlib.arguments import check_choice, check_count
 from rbmlib.datasets.errors import TableError, quoted
-from rbmlib.files import Source
+from rbmlib.tables.files import Source
 from rbmlib.tables.reading.cells import Formatted, Originals, read_bytes, text_rows
 from rbmlib.tables.reading.column_types import NULLS, THREE_DECIMALS, Column, has_three_decimals
 from rbmlib.tables.reading.layout import find_table

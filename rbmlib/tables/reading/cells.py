@@ -14,7 +14,7 @@ from typing import Any
 import chardet
 
 from rbmlib.datasets.errors import TableError
-from rbmlib.files import MAX_BYTES, Source
+from rbmlib.tables.files import MAX_BYTES, Source
 
 MAX_CELLS = 50_000_000
 ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "cp1252", "mac-roman", "cp850"]
