@@ -5,6 +5,7 @@ Solo necesita Python y pip. Instala en las carpetas .uv y .venv del proyecto.
 
 import argparse
 import os
+import shlex
 import signal
 import subprocess
 import sys
@@ -16,6 +17,7 @@ TASKS = {
     "libro": "--extra libro jupyter-book build . --all --warningiserror --nitpick --keep-going",
     "material": "--extra libro --extra material python -m book._material",
     "pruebas": "--all-extras pytest --numprocesses=2",
+    "rapidas": "--all-extras pytest -n2 -q -m 'not slow' --ignore=tests/book --ignore=tests/material tests rbmlib",
     # Sirve todo el proyecto, porque los cuadernos enlazan con book. Con -y, Ctrl+C no pide confirmación.
     "jupyter": "--extra libro jupyter lab -y --FileContentsManager.preferred_dir=notebooks",
     "laboratorio": "--extra laboratorio rbm-laboratorio",
@@ -39,7 +41,7 @@ def main() -> int:
     # Las matrices del libro son pequeñas: repartirlas entre hilos cuesta más de lo que ahorra.
     env = {"OMP_NUM_THREADS": "1", **os.environ, "PYTHONUTF8": "1"}
     uv = [sys.executable, "-m", "uv", "run", "--directory", str(ROOT)]
-    command = [*uv, *TASKS[args.tarea].split(), *args.argumentos]
+    command = [*uv, *shlex.split(TASKS[args.tarea]), *args.argumentos]
     os.chdir(UV_HOME)
     if os.name == "posix":
         os.execve(sys.executable, command, env)  # sin intermediario, cualquier señal llega a su destino

@@ -94,7 +94,10 @@ def _show(kind: str, run: Run, chosen: Dataset | None, views: Mapping[str, Calla
 
 
 def _open(kind: str, name: str, data: bytes) -> Run:
-    model = load_model(io.BytesIO(data))
+    try:
+        model = load_model(io.BytesIO(data))
+    except DataError as error:
+        raise DataError(f"{error.problem} Elige uno que haya salido de «Guardar el modelo».") from None
     if (page := KINDS.get(type(model))) != kind:
         where = f"Ábrelo en la página «{page}» del laboratorio." if page else "Solo se abre desde Python."
         raise DataError(f"«{name}» guarda un modelo de otra clase. {where}")

@@ -3,6 +3,7 @@
 import builtins
 import re
 from dataclasses import dataclass
+from importlib import metadata
 from pathlib import Path
 
 import nbformat
@@ -12,6 +13,13 @@ from nbgrader.utils import is_grade, is_locked
 from rbmtareas.statements import Statement, bound, parse, parse_all, read
 
 STUB = 'raise NotImplementedError("Falta tu respuesta.")'
+VERSION_CHECK = """\
+import importlib.metadata
+
+assert [*map(int, importlib.metadata.version("rbmlib").split("."))] >= {numbers}, (
+    "Esta tarea necesita rbmlib {version} o posterior: con una anterior, tus datos pueden ser otros. "
+    "Instala la que reparte tu docente y reinicia el núcleo."
+)"""
 DECLARED_ID = re.compile(r"""^ *STUDENT_ID *(?::.*?)?= *(?:["']+([^"'\n]*)["']|([\w.@-]+) *(?:#|$))""", re.MULTILINE)
 
 
@@ -61,4 +69,7 @@ def write_student_version(source: Path, target: Path) -> None:
     notebook = nbformat.read(source, 4)
     for step in (ClearOutput(), LockCells(), ClearSolutions(code_stub={"python": STUB}), ClearHiddenTests()):
         notebook, _ = step.preprocess(notebook, {})
+    version = metadata.version("rbmlib")
+    check = VERSION_CHECK.format(version=version, numbers=[int(part) for part in version.split(".")])
+    notebook.cells.insert(1, nbformat.v4.new_code_cell(check))
     nbformat.write(notebook, target)

@@ -22,6 +22,7 @@ def quick(**settings):
 
 
 @parametrize_with_checks([quick(n_hidden=4)])
+@pytest.mark.slow
 def test_estimator_checks(estimator, check):
     check(estimator)
 

@@ -42,6 +42,7 @@ def objective(likelihood, scales):
     return log_evidence(likelihood, scales) - (first @ np.linalg.solve([[2, 1], [1, 2]], first) + second**2) / 2
 
 
+@pytest.mark.slow
 def test_gradient_is_that_of_the_evidence(quadrature):
     (_, likelihood), rng = quadrature, np.random.default_rng(0)
     model, log_factors = ScaleModel(Network(1, 1), np.array([0])), np.array([-0.2, -0.6, 0.3, -0.4])
@@ -67,6 +68,7 @@ def test_learned_scales_reach_the_maximum_of_the_evidence(quadrature):
     assert estimate.value == pytest.approx(log_evidence(likelihood, model.prior_scale_), abs=0.2)
 
 
+@pytest.mark.slow
 def test_the_two_real_inputs_stand_out_among_eight_of_noise():
     moons, y = make_moons(2200, noise=0.2, random_state=0)
     table = pd.DataFrame(np.random.default_rng(0).normal(size=(2200, 8))).assign(a=moons[:, 0], b=moons[:, 1], fija=1)

@@ -74,6 +74,7 @@ def test_many_true_classes_are_accepted(labels):
     assert len(BayesianNeuralNetwork(**QUICK).fit(X[["monto"]][:130], np.tile(labels, 5)).classes_) == 26
 
 
+@pytest.mark.slow
 def test_a_label_with_six_unequal_classes_gives_a_result():
     table = CREDIT.dropna(subset="vivienda")
     inputs, y = table.drop(columns="vivienda"), table["vivienda"]

@@ -18,6 +18,7 @@ def fit(problem, **settings):
 
 
 @pytest.mark.parametrize("name", ["quadrature_tiny", "nuts_small", "nuts_moons", "nuts_digits_3_8"])
+@pytest.mark.slow
 def test_predictive_mean_and_spread(name):
     problem = load_reference(name)
     model = fit(problem)
@@ -37,6 +38,7 @@ def test_predictive_mean_and_spread(name):
 
 @pytest.mark.filterwarnings("ignore:El muestreo no convergió")
 @pytest.mark.parametrize("move", ["stretch", "de"])
+@pytest.mark.slow
 def test_emcee_moves_agree_with_quadrature(move):
     problem = load_reference("quadrature_tiny")
     model = fit(problem, move=move, n_steps=4000)

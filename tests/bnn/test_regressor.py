@@ -125,6 +125,7 @@ def test_many_columns_and_few_rows_do_not_hide_the_noise():
     assert 0.45 < noise < 0.65 and 0.85 < coverage < 0.97
 
 
+@pytest.mark.slow
 def test_without_noise_the_run_stops_when_its_mean_is_precise():
     x = np.linspace(-2, 2, 60)[:, None]
     model = regressor(6).fit(x, x[:, 0] ** 2)

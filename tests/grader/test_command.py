@@ -6,6 +6,8 @@ import subprocess
 import sys
 import time
 import zipfile
+from contextlib import nullcontext
+from importlib import metadata
 
 import nbformat
 import openpyxl
@@ -16,6 +18,8 @@ from nbgrader.nbgraderformat import read as read_with_nbgrader
 
 from rbmtareas.command import main
 from rbmtareas.exports import read_uploads
+
+pytestmark = pytest.mark.slow
 
 
 def marks(source, place, *options):
@@ -35,6 +39,17 @@ def test_student_version_hides_the_answers_and_earns_nothing(source, number, tmp
     assert not any(secret.strip() in text for secret in secrets)
     assert text.count("Falta tu respuesta") == original.count("### BEGIN SOLUTION")
     assert marks(source(number), blank.parent)["total"].to_dict() == {"en_blanco": 0}
+
+
+@pytest.mark.parametrize(
+    ("installed", "passes"), [("0.1.0", False), (metadata.version("rbmlib"), True), ("0.99.0", True)]
+)
+def test_student_version_notices_an_older_library(source, installed, passes, tmp_path, monkeypatch):
+    main(["preparar", str(source(1)), str(tmp_path / "tarea.ipynb")])
+    first = next(cell for cell in nbformat.read(tmp_path / "tarea.ipynb", 4).cells if cell.cell_type == "code")
+    monkeypatch.setattr(metadata, "version", lambda _: installed)
+    with nullcontext() if passes else pytest.raises(AssertionError, match="tus datos pueden ser otros"):
+        exec(first.source, {})
 
 
 def test_copied_numbers_fail_even_with_the_copied_identifier(source, solution, notebook, tmp_path, capsys):

@@ -8,6 +8,8 @@ from rbmtareas.assignments import read_assignment
 from rbmtareas.grading import grade
 from rbmtareas.statements import bound
 
+pytestmark = pytest.mark.slow
+
 STUBBORN = "while True:\n    try:\n        import time; time.sleep(9)\n    except:\n        pass"
 
 

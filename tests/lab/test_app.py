@@ -14,9 +14,8 @@ from streamlit.testing.v1 import AppTest
 from rbmlab.dataset import Dataset
 from rbmlab.downloads import to_xlsx
 from rbmlab.figures import compare_pair
-from rbmlib import BayesianNeuralNetwork, RestrictedBoltzmannMachine, read_table
+from rbmlib import BayesianNeuralNetwork, BayesianRegularizedNetwork, RestrictedBoltzmannMachine, read_table
 from rbmlib.bnn import diagnostics, sampling
-from rbmlib.models import storage
 
 
 @pytest.fixture
@@ -183,12 +182,11 @@ def test_too_many_categories_are_refused_before_training():
 def test_a_file_that_is_not_the_right_model_gets_a_sentence(windows_file, portfolio):
     X, y = portfolio[["edad"]], portfolio["paga"] == "sí"
     network = BayesianNeuralNetwork(1, 1.0, n_steps=4, random_state=0, verbose=False).fit(X, y)
-    storage.save(other := io.BytesIO(), "BayesianRegularizedNetwork", {}, {})
     app = view(open_model(go(with_file(windows_file), "RBM"), machine(X)), "Diagnóstico")
     for model, ending in [
         (windows_file, "Elige uno que haya salido de «Guardar el modelo»."),
         (network, "Ábrelo en la página «Red bayesiana» del laboratorio."),
-        (other.getvalue(), "que solo se abre desde Python."),
+        (BayesianRegularizedNetwork(1, n_starts=1, random_state=0).fit(X, y), "Solo se abre desde Python."),
         (machine(X.to_numpy()), "solo se puede usar desde Python."),
     ]:
         assert notices(open_model(app, model), "error").endswith(f"{ending}</div>")

@@ -12,6 +12,8 @@ from playwright.sync_api import expect
 
 from rbmlib import RestrictedBoltzmannMachine, read_table
 
+pytestmark = pytest.mark.slow
+
 BAD, GOOD = "Mora superior a 90 días", "**Al día** <b>$x$</b>"
 PATIENCE = 120_000
 

@@ -1,64 +1,51 @@
-"""Cada mensaje que el laboratorio reescribe se provoca de verdad: si la biblioteca cambia sus palabras, esto falla."""
+"""Lo que el laboratorio muestra de un error o de un aviso de la biblioteca no tiene nombres de Python."""
 
 import io
+import pickle
 import re
 import warnings
 
 import pandas as pd
 import pytest
 
-from rbmlab.messages import WITHOUT_CODE, plain
-from rbmlib import BayesianNeuralNetwork, BayesianNeuralRegressor, RestrictedBoltzmannMachine, Schema
-from rbmlib.models import storage
+from rbmlib import BayesianNeuralNetwork, BayesianNeuralRegressor, DataError, RestrictedBoltzmannMachine, load_model
 
 TABLE = pd.DataFrame({"monto": [1, 2, 3, 1] * 5, "precio": [2, 3, 4, 1] * 5, "zona": ["norte", "sur"] * 10})
-
-
-def open_other_kind(_):
-    storage.save(file := io.BytesIO(), "BayesianRegularizedNetwork", {}, {})
-    BayesianNeuralNetwork.load_model(file)
-
-
-CASES = {  # parte de lo que lee el usuario, y qué lo provoca
-    "como «mucho». Cambia cómo se lee en «Datos».": lambda rbm: rbm.transform(TABLE.assign(monto="mucho")),
-    "como «0,5»: cambia cómo se lee": lambda _: (
-        Schema.of(pd.DataFrame({"x": [f"{i},5" for i in range(20)]})).columns[0].flaw.reason
+CASES = {  # parte de lo que lee el usuario: la columna, y qué lo provoca
+    "contiene texto, como «mucho».": ("monto", lambda rbm: rbm.transform(TABLE.assign(monto="mucho"))),
+    "escritos como texto, como «0,5».": ("x", lambda rbm: rbm.fit(TABLE.assign(x=[f"{i},5" for i in range(20)]))),
+    "que el entrenamiento no vio, como «este»: esas celdas no se tienen en cuenta.": (
+        "zona",
+        lambda rbm: rbm.transform(TABLE.assign(zona="este")),
     ),
-    "que el entrenamiento no vio, como «este»: esas celdas no se tienen en cuenta.": lambda rbm: rbm.transform(
-        TABLE.assign(zona="este")
+    "«x» tiene valores demasiado grandes": (
+        "x",
+        lambda _: BayesianNeuralNetwork().fit(TABLE.assign(x=[0.5, 1e20] * 10), TABLE.zona),
     ),
-    "La tabla tiene valores demasiado grandes": lambda _: BayesianNeuralNetwork().fit(
-        TABLE.assign(x=1e300), TABLE.zona
+    "La etiqueta tiene valores demasiado grandes": (
+        None,
+        lambda _: BayesianNeuralRegressor().fit(TABLE, TABLE.monto * 1e300),
     ),
-    "La etiqueta tiene valores demasiado grandes": lambda _: BayesianNeuralRegressor().fit(TABLE, TABLE.monto * 1e300),
-    "La condición no deja cumplir una regla": lambda rbm: rbm.generate_samples(1, given={"monto": 3, "precio": 1}),
-    "cumplen la condición, que es imposible o demasiado rara.": lambda rbm: rbm.generate_samples(
-        1, where=lambda t: t.monto < 0
+    "La condición no deja cumplir una regla": (
+        None,
+        lambda rbm: rbm.generate_samples(1, given={"monto": 3, "precio": 1}),
     ),
-    "dañado. Elige uno que haya salido de «Guardar el modelo».": lambda rbm: rbm.load_model(io.BytesIO(b"hola")),
-    "El archivo guarda un modelo de otra clase, que solo se abre desde Python.": open_other_kind,
+    "cumplen la condición, que es imposible o demasiado rara.": (
+        None,
+        lambda rbm: rbm.generate_samples(1, where=lambda t: t.monto < 0),
+    ),
+    "Faltan columnas": ("precio", lambda rbm: rbm.transform(TABLE.drop(columns="precio"))),
+    "incompleto o dañado.": (None, lambda _: load_model(io.BytesIO(b"hola"))),
 }
 
 
-@pytest.fixture(scope="module")
-def said():
-    rbm, messages = RestrictedBoltzmannMachine(n_hidden=2, n_epochs=1, random_state=0), {}
-    rbm.fit(TABLE, verbose=False)
-    for wording, provoke in CASES.items():
-        try:
-            with warnings.catch_warnings(action="error", category=UserWarning):
-                messages[wording] = provoke(rbm)
-        except (ValueError, UserWarning) as error:
-            messages[wording] = str(error)
-    return messages
-
-
 @pytest.mark.parametrize("wording", CASES)
-def test_the_user_reads_no_python(said, wording):
-    assert wording in (shown := plain(said[wording]))
-    assert not re.search(r"\b(fit|given|where|read_table|pickle|zip|X|Bayesian\w+)\b", shown)
-
-
-@pytest.mark.parametrize("pattern", WITHOUT_CODE)
-def test_every_rewording_is_provoked(said, pattern):
-    assert any(re.search(pattern, message) for message in said.values())
+def test_the_problem_has_no_python_and_carries_its_column(wording):
+    column, provoke = CASES[wording]
+    rbm = RestrictedBoltzmannMachine(n_hidden=2, n_epochs=1, random_state=0)
+    rbm.fit(TABLE, verbose=False)
+    with warnings.catch_warnings(action="error", category=UserWarning), pytest.raises(DataError) as caught:
+        provoke(rbm)
+    for error in (caught.value, pickle.loads(pickle.dumps(caught.value))):  # como al volver de otro proceso
+        assert wording in error.problem and error.column == column and str(error) == str(caught.value)
+        assert not re.search(r"\b(fit|given|where|read_table|pickle|zip|X|Bayesian\w+)\b", error.problem)

@@ -90,6 +90,7 @@ def test_a_level_that_no_row_has_goes_nowhere():
         lambda X, y: hold_out(network(n_walkers=8), X.assign(y=y), "y", len(X)).network,
     ],
 )
+@pytest.mark.slow
 def test_a_pickle_holds_no_rows(fit):
     X = pd.DataFrame(np.random.default_rng(0).normal(size=(4000, 2)), columns=["a", "b"])
     small, large = (pickle.dumps(fit(rows, (rows["a"] > rows["b"]).astype(int))) for rows in (X[:2000], X))

@@ -10,8 +10,16 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.exceptions import NotFittedError
 
-from rbmlib import BayesianNeuralNetwork, BayesianNeuralRegressor, RestrictedBoltzmannMachine
+from rbmlib import (
+    BayesianNeuralNetwork,
+    BayesianNeuralRegressor,
+    BayesianRegularizedNetwork,
+    RBMFeatures,
+    RestrictedBoltzmannMachine,
+    load_model,
+)
 from rbmlib.datasets import load_credit
 from rbmlib.models import storage
 
@@ -76,6 +84,30 @@ def test_network_comes_back_whole(labels, standardize, tmp_path):
     with pytest.raises(ValueError, match="filas de entrenamiento"):
         loaded.log_evidence()
     np.testing.assert_allclose(loaded.predict_proba(table[["b", "a"]]), model.predict_proba(table))
+
+
+@pytest.mark.parametrize(
+    ("model", "method"),
+    [
+        (RestrictedBoltzmannMachine(2, 3, n_epochs=1), "transform"),
+        (RBMFeatures(3, n_epochs=1), "transform"),
+        (BayesianNeuralNetwork(2, n_steps=10, verbose=False), "predict_proba"),
+        (BayesianNeuralRegressor(2, n_steps=10, verbose=False), "predict"),
+        (BayesianRegularizedNetwork(1, n_starts=1), "predict"),
+    ],
+    ids=lambda value: type(value).__name__,
+)
+def test_any_model_opens_without_naming_its_class(model, method):
+    table = pd.DataFrame(X, columns=["a", "b"])
+    with pytest.raises(NotFittedError, match="llama primero a fit"):
+        model.save_model(io.BytesIO())
+    model.random_state = 0
+    model.fit(table, 0 if isinstance(model, RestrictedBoltzmannMachine) else 1 * (table["a"] > 0))
+    model.save_model(file := io.BytesIO())
+    loaded = load_model(file)
+    assert type(loaded) is type(model) and loaded.get_params() == model.get_params()
+    assert loaded.schema_ == model.schema_ and loaded.schema_.names == ["a", "b"]
+    np.testing.assert_array_equal(getattr(loaded, method)(table[["b", "a"]]), getattr(model, method)(table))
 
 
 def test_an_open_file_gets_the_same_model_and_stays_open(machine, path, tmp_path):

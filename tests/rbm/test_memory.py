@@ -24,6 +24,7 @@ def megabytes(function):
         tracemalloc.stop()
 
 
+@pytest.mark.slow
 def test_every_method_stays_small():
     rbm, later = RestrictedBoltzmannMachine(n_epochs=1, random_state=0), wide(20_000)
     assert megabytes(lambda: rbm.fit(wide(2000), verbose=False)) < 150

@@ -30,6 +30,7 @@ def credit():
 
 
 @pytest.mark.parametrize("n_questions", [3, 12])
+@pytest.mark.slow
 def test_those_who_skip_a_section_keep_their_share(n_questions):
     rng = np.random.default_rng(1)
     works = rng.random(2000) < 0.7
@@ -44,6 +45,7 @@ def test_those_who_skip_a_section_keep_their_share(n_questions):
     assert machine.generate_samples(300, given={"trabaja": False})["p1"].isna().mean() > 0.95
 
 
+@pytest.mark.slow
 def test_persons_and_firms_keep_their_share_and_their_amounts():
     rng = np.random.default_rng(1)
     firm = rng.random(1000) < 0.2
@@ -54,11 +56,13 @@ def test_persons_and_firms_keep_their_share_and_their_amounts():
     assert (machine.impute(table.assign(empresa=None))["empresa"] == firm).all()
 
 
+@pytest.mark.slow
 def test_a_short_wide_table_keeps_its_marginals():
     table = load_breast_cancer(as_frame=True).frame.sample(frac=1, random_state=0)
     assert fidelity(fitted(table[:398]).generate_samples(1000), table[398:]).marginals <= 0.1
 
 
+@pytest.mark.slow
 def test_credit_rows_obey_its_rules_and_terms_and_beat_the_copula(credit):
     machine, train, test = credit
     rows = machine.generate_samples(len(test))

@@ -77,6 +77,7 @@ def test_start_has_xavier_weights_and_the_frequencies_of_the_data():
     np.testing.assert_allclose(rbm.visible_probabilities(np.zeros(100)), (data.sum(axis=0) + 1) / 1000)
 
 
+@pytest.mark.slow
 def test_defaults_beat_the_best_bernoulli_rbm_on_digits_and_annealing_finds_their_z():
     train_rows, test_rows = binary_digits()
     scores = []

@@ -1,4 +1,4 @@
-"""El laboratorio solo usa de la biblioteca lo que puede usar cualquiera que lea el manual."""
+"""Las aplicaciones solo usan de la biblioteca lo que puede usar cualquiera que lea el manual."""
 
 import ast
 import inspect
@@ -10,7 +10,7 @@ import pytest
 
 import rbmlib
 
-ROOT = Path(__file__).parents[2]
+ROOT = Path(__file__).parents[1]
 REFERENCE = (ROOT / "book/manual/referencia.md").read_text(encoding="utf-8")
 DOCUMENTED = set(re.findall(r"\.\. auto\w+:: ([\w.]+)", REFERENCE))
 MODELS = rbmlib.RestrictedBoltzmannMachine, rbmlib.BayesianNeuralNetwork, rbmlib.BayesianNeuralRegressor
@@ -18,7 +18,7 @@ MODELS = rbmlib.RestrictedBoltzmannMachine, rbmlib.BayesianNeuralNetwork, rbmlib
 
 def is_public(origin, name):
     module = import_module(origin)
-    exported = origin in ("rbmlib", "rbmlib.datasets", "rbmlib.plots") and name in module.__all__
+    exported = origin in ("rbmlib", "rbmlib.datasets", "rbmlib.plots", "rbmlib.teaching") and name in module.__all__
     if exported or f"{origin}.{name}" in DOCUMENTED:
         return True
     if origin not in DOCUMENTED or name.startswith("_"):
@@ -42,16 +42,21 @@ def private_names(source):
     for node in ast.walk(ast.parse(source)):
         if isinstance(node, ast.Import):
             found += [alias.name for alias in node.names if alias.name.startswith("rbmlib")]
-        elif isinstance(node, ast.ImportFrom) and (node.level or re.match(r"rbmlib(?!\.lab\b)", node.module)):
+        elif isinstance(node, ast.ImportFrom) and (node.level or node.module.startswith("rbmlib")):
             found += [alias.name for alias in node.names if node.level or not is_public(node.module, alias.name)]
-        elif isinstance(node, ast.Attribute) and not is_public_attribute(node.attr):
+        elif (
+            isinstance(node, ast.Attribute) and ast.unparse(node.value) != "self" and not is_public_attribute(node.attr)
+        ):
             found.append(node.attr)
     return found + [name for name in re.findall(r'attr\([^,]+, "(\w+)"', source) if not is_public_attribute(name)]
 
 
-def test_the_laboratory_uses_only_public_names():
-    found = {path.name: private_names(path.read_text(encoding="utf-8")) for path in ROOT.glob("rbmlib/lab/*.py")}
-    assert "app.py" in found and not {name: names for name, names in found.items() if names}
+@pytest.mark.parametrize("application", ["rbmlab", "rbmtareas"])
+def test_an_application_uses_only_public_names(application):
+    found = {
+        path.name: private_names(path.read_text(encoding="utf-8")) for path in ROOT.glob(f"apps/{application}/*.py")
+    }
+    assert "__init__.py" in found and not {name: names for name, names in found.items() if names}
 
 
 @pytest.mark.parametrize(
