@@ -14,7 +14,7 @@ from pandas.testing import assert_frame_equal
 
 from rbmlib import Schema, read_table
 from rbmlib.datasets import TableError, load_credit
-from rbmlib.tables.reading import cells
+from rbmlib.tables.reading import file_rows
 
 NAN = np.nan
 
@@ -321,12 +321,12 @@ def test_a_wrong_source_names_its_cause(tmp_path):
 
 def test_limits(tmp_path, monkeypatch):
     with (tmp_path / "enorme.csv").open("wb") as file:
-        file.truncate(cells.MAX_BYTES + 1)
+        file.truncate(file_rows.MAX_BYTES + 1)
     with pytest.raises(TableError, match="200 MB"):
         read_table(tmp_path / "enorme.csv")
     with pytest.raises(TableError, match="millones de celdas"):
         read(";" * 10_000 + "a\n" + "1;2\n" * 6000)
-    monkeypatch.setattr(cells, "MAX_BYTES", 10**6)
+    monkeypatch.setattr(file_rows, "MAX_BYTES", 10**6)
     with pytest.raises(TableError, match="1 MB"):
         read(packed({"hoja.xml": bytes(2 * 10**6)}))
 

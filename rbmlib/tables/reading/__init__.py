@@ -7,11 +7,13 @@ import pandas as pd
 
 from rbmlib.arguments import check_choice, check_count
 from rbmlib.datasets.errors import TableError, quoted
-from rbmlib.files import Source
-from rbmlib.tables.reading.cells import Formatted, Originals, read_bytes, text_rows
-from rbmlib.tables.reading.column_types import NULLS, THREE_DECIMALS, Column, has_three_decimals
+from rbmlib.files import Source, read_source
+from rbmlib.tables.reading.column_types import NULLS, THREE_DECIMALS, has_three_decimals, read_column, read_text
+from rbmlib.tables.reading.file_rows import Formatted, check_size, text_rows, tidy_cells
 from rbmlib.tables.reading.layout import find_table
+from rbmlib.tables.reading.spanish_numbers import as_written
 from rbmlib.tables.reading.totals import check_no_totals
+from rbmlib.tables.reading.workbook import workbook_rows
 from rbmlib.tables.schema import Schema
 
 __all__ = ["Formatted", "read_table"]
@@ -58,54 +60,79 @@ def read_table(
         Si se devuelve además un DataFrame con las celdas como estaban en el archivo, para copiarlas a otra hoja de
         cálculo. Su índice es el número de fila. Una celda con formato es un ``Formatted``.
     """
-    skipped, kept = set(_several(skip_rows)), set(_several(keep_rows))
+    skipped, kept = _several(skip_rows), _several(keep_rows)
     for number in [*skipped, *kept, 1 if header_row is None else header_row]:
         check_count("Un número de fila (header_row, skip_rows, keep_rows)", number)
     for mark in decimal.values() if isinstance(decimal, Mapping) else [decimal]:
         check_choice("decimal", mark, (",", ".", None))
 
-    if packed := (data := read_bytes(source)).startswith(b"PK\x03\x04"):
-        from rbmlib.tables.reading.workbook import workbook_rows  # openpyxl tarda en importarse
-    originals: Originals | None = {} if return_cells else None
-    rows = workbook_rows(data, sheet, originals) if packed else text_rows(data, originals)
-    rows = {number: row for number, row in rows.items() if number not in skipped}
-    cells, places = find_table(rows, header_row, ragged_is_error=not packed)
-    known = {str(column.name): column for column in (schema.columns if schema else ()) if str(column.name) in cells}
-    literal = _several(text_columns) + [name for name in known if not known[name].numeric]
-    numeric = _several(number_columns) + [name for name in known if known[name].numeric]
-    if decimal is None and not packed and THREE_DECIMALS.search(data):
-        decimal = {name: "." for name, raw in cells.items() if has_three_decimals(raw)}
-    options: list[Any] = [decimal, missing, zeros]
-    marks, gaps, noughts = (given if isinstance(given, Mapping) else dict.fromkeys(cells, given) for given in options)
+    # Del archivo a las celdas bajo el encabezado.
+    data = read_source(source)
+    check_size(len(data))
+    is_text_file = not data.startswith(b"PK\x03\x04")
+    originals = text_rows(data) if is_text_file else workbook_rows(data, sheet)
+    grid = tidy_cells(originals.drop(skipped, errors="ignore"))
+    cells, places = find_table(grid, header_row, originals.count(axis=1))
+
+    # Lo que se sabe de cada columna.
+    if decimal is None and is_text_file and THREE_DECIMALS.search(data):
+        decimal = {name: "." for name in cells if has_three_decimals(cells[name])}
+    marks = _by_column(decimal, cells)
+    gaps = _by_column(missing, cells)
+    noughts = _by_column(zeros, cells)
+    literal, numeric = _known_types(cells, text_columns, number_columns, schema)
     for name in [*literal, *numeric, *marks, *gaps, *noughts]:
-        if name not in cells.columns:
-            raise TableError(f"El archivo no tiene la columna {quoted(name)}.")
-    columns = {
-        name: Column(
-            raw,
-            name in literal,
-            name in numeric,
-            marks.get(name),
-            _markers(gaps.get(name)),
-            _markers(noughts.get(name)),
-        )
-        for name, raw in cells.items()
-    }
-    table = pd.DataFrame({name: column.values for name, column in columns.items()})
-    for name in known.keys() & literal:  # «NULL» es un faltante, salvo que el modelo lo conozca como categoría
-        table[name] = table[name].mask(table[name].isin(NULLS.difference(known[name].levels or ())))
-    check_no_totals(cells, table, {word for column in columns.values() for word in column.words}, kept)
-    for column in sorted((c for c in columns.values() if not c.is_text), key=lambda c: not c.strays):
-        column.check(cells)
+        if name not in cells:
+            raise TableError(f"El archivo no tiene la columna {quoted(name)}.", column=name)
+
+    # De las celdas a los valores.
+    values, doubts = {}, {}
+    for name in cells:
+        if name in literal:
+            values[name] = read_text(cells[name], literal[name])
+        else:
+            values[name], doubts[name] = read_column(
+                cells, name, name in numeric, marks.get(name), _markers(gaps.get(name)), _markers(noughts.get(name))
+            )
+    table = pd.DataFrame(values)
+    check_no_totals(cells, table, kept)  # antes que las dudas, porque un total causa muchas
+    _check_values(table, doubts)
+    table = table.reset_index(drop=True)
+    if not return_cells:
+        return table
+
+    written = originals.loc[cells.index, places].set_axis(cells.columns, axis=1)
+    if is_text_file:
+        for name in cells:
+            formatted = map(as_written, written[name], cells[name], table[name])
+            written[name] = pd.Series(formatted, cells.index, dtype=object)
+    return table, written
+
+
+def _known_types(cells: pd.DataFrame, text_columns: Any, number_columns: Any, schema: Schema | None) -> tuple:
+    """Las columnas de texto, cada una con sus faltantes, y las de números."""
+    literal: dict = dict.fromkeys(_several(text_columns), set())
+    numeric = _several(number_columns)
+    for column in schema.columns if schema else ():
+        if (name := str(column.name)) not in cells:
+            continue
+        if column.numeric:
+            numeric.append(name)
+        else:  # «NULL» es un faltante, salvo que el modelo lo conozca como categoría
+            literal[name] = NULLS.difference(column.levels or ())
+    return literal, numeric
+
+
+def _check_values(table: pd.DataFrame, doubts: dict) -> None:
+    for name in doubts:
+        for problem, fixes in doubts[name]:
+            raise TableError(problem, fixes, column=name)
     if table.isna().all(axis=None):
         raise TableError("No hay datos bajo el encabezado: faltan todos los valores.")
-    if originals is None:
-        return table
-    for place, (name, column) in zip(places, columns.items(), strict=True):
-        numbers = {} if packed else column.written_numbers()
-        own = [numbers.get(cell, originals.get((row, place), cell)) for row, cell in column.cells.items()]
-        cells[name] = pd.Series(own, cells.index, dtype=object)
-    return table, cells
+
+
+def _by_column(option: Any, cells: pd.DataFrame) -> Mapping:
+    return option if isinstance(option, Mapping) else dict.fromkeys(cells, option)
 
 
 def _several(values: Any) -> list[Any]:
@@ -115,4 +142,4 @@ def _several(values: Any) -> list[Any]:
 def _markers(values: Any) -> list[Any]:
     """Un código como −99 es texto en un CSV y número en un xlsx: vale de las dos formas."""
     texts = [str(value) for value in _several(values)]
-    return [*texts, *pd.to_numeric(pd.Series(texts, dtype=object), errors="coerce").dropna()]
+    return [*texts, *pd.to_numeric(texts, errors="coerce")]

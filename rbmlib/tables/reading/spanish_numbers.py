@@ -1,7 +1,10 @@
 """Un número escrito a mano, con coma o con punto decimal: «3.772.000», «$ 1.250,50», «(12,5 %)»."""
 
 import re
-from math import inf, nan
+from math import inf, isnan, nan
+from typing import Any, NamedTuple
+
+from rbmlib.tables.reading.file_rows import Formatted
 
 CURRENCY = r"(?:US|RD|R|C|MX|COL|AR|CL) ?\$|[$€£₡₲]|S/\.?|Bs\.?|USD|EUR|COP|MXN|CLP|ARS|PEN|UYU|euros?|pesos?"
 WRAPPED = re.compile(
@@ -18,41 +21,68 @@ MILLIONS = re.compile(r"'(?=\d{3}([.,])\d{3})")  # el apóstrofo de 3'772.000
 SIGNS = str.maketrans("−–—’´", "---''")
 
 
-def parse_number(cell: str | float) -> tuple[float, float, str] | None:
-    """El valor con coma decimal y con punto (NaN si no cabe), y la unidad; ``None`` si no es un número.
+class Number(NamedTuple):
+    """Lo que vale una celda si la marca decimal es la coma y si es el punto (NaN si no puede serlo), y su unidad."""
+
+    comma: float
+    point: float
+    unit: str = ""
+
+    @property
+    def mark(self) -> str | None:
+        """La marca decimal, si la celda solo admite una."""
+        return "." if isnan(self.comma) else "," if isnan(self.point) else None
+
+    def value(self, mark: str | None) -> float:
+        return self.point if mark == "." else self.comma
+
+
+def parse_number(cell: str | float) -> Number | None:
+    """El número que hay en la celda, si lo hay.
 
     >>> parse_number("1.234"), parse_number("(12,5 %)")
-    ((1234.0, 1.234, ''), (-0.125, nan, '%'))
+    (Number(comma=1234.0, point=1.234, unit=''), Number(comma=-0.125, point=nan, unit='%'))
     """
     if not isinstance(cell, str) or (cell.isdecimal() and DIGITS["."].fullmatch(cell)):
-        return float(cell), float(cell), ""
+        return Number(float(cell), float(cell))
     text = cell.translate(SIGNS)
     if not (match := WRAPPED.fullmatch("-" + text[1:-1].strip() if text[:1] + text[-1:] == "()" else text)):
-        return (0, 0, "") if ACCOUNTING_ZERO.fullmatch(text) else None
-    sign, percent = "".join(filter(None, match.group("sign", "inner", "end"))), match["after"] == "%"
-    if sign not in ("", "+", "-", "()") or (percent and match["before"]):
+        return Number(0, 0) if ACCOUNTING_ZERO.fullmatch(text) else None
+    parts = match.groupdict("")
+    sign = "{sign}{inner}{end}".format_map(parts).replace("()", "-")
+    unit = parts["after"] or parts["before"]
+    if sign not in ("", "+", "-") or (unit == "%" and parts["before"]):
         return None
-    sign, exponent = sign.replace("()", "-"), int(match["exponent"] or 0) - 2 * percent
-    digits = MILLIONS.sub(r"\1", match["digits"]) if "'" in text else match["digits"]
+    exponent = int(parts["exponent"] or 0) - (2 if unit == "%" else 0)
+    digits = MILLIONS.sub(r"\1", parts["digits"]) if "'" in text else parts["digits"]
     comma, point = [
         float(f"{sign}{digits.replace(group, '').replace(' ', '').replace(',', '.')}e{exponent}")
-        if pattern.fullmatch(digits) and not (match["exponent"] and group in digits)
+        if pattern.fullmatch(digits) and not (parts["exponent"] and group in digits)
         else nan
         for group, pattern in DIGITS.items()
     ]
-    return (comma, point, match["after"] or match["before"] or "") if abs(comma) < inf or abs(point) < inf else None
+    return Number(comma, point, unit) if abs(comma) < inf or abs(point) < inf else None
 
 
-def number_format(cell: str, mark: str | None) -> str:
+def as_written(original: str, cell: str, value: Any) -> Any:
+    """El valor leído, con el formato que lo muestra como ``cell``; el original, si la celda no dice ese número."""
+    number = parse_number(cell)
+    if not number or value not in (number.comma, number.point):
+        return original
+    look = _number_format(cell, "." if value == number.point else ",")
+    return value if look == "General" else Formatted(value, look)
+
+
+def _number_format(cell: str, mark: str) -> str:
     """El formato de hoja de cálculo que muestra un número como estaba escrito, con la marca decimal ``mark``.
 
-    >>> number_format("6,3%", ","), number_format("$ 1.250,50", ","), number_format("0.25", ".")
+    >>> _number_format("6,3%", ","), _number_format("$ 1.250,50", ","), _number_format("0.25", ".")
     ('0.0%', '"$ "#,##0.00', 'General')
     """
     match = WRAPPED.fullmatch(cell.translate(SIGNS).strip("( )"))
     if not match or match["exponent"]:
         return "General"
-    whole, _, decimals = match["digits"].partition(mark or ",")
+    whole, _, decimals = match["digits"].partition(mark)
     digits = ("#,##0" if re.search(r"\D", whole) else "0") + f".{'0' * len(decimals)}".rstrip(".")
     if unit := match["after"]:
         return digits + (" %" if " %" in cell else "%" if unit == "%" else f'" {unit}"')

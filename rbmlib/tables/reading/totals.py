@@ -1,77 +1,103 @@
 """Las filas que no son datos: totales, promedios y notas al pie."""
 
 import re
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
 
 from rbmlib.datasets.errors import TableError, quoted
 
-SURE = re.compile(r"(?i)^\W*(sub.?total|grand? total|total general$)")
-OPENING = re.compile(r"(?i)^\W*(total(es)?|suma|promedio)\b")
-LABEL = re.compile(r"(?i)\b(total(es)?|sumas?|promedio|media(na)?|m[íiáa][nx]imo|sum|average|mean)\b")
-LABELLED, GAPPED, PLAIN = 1, 3, 10  # los bits de sorpresa que se exigen con un rótulo, con un hueco o sin nada
+SURE = r"(?i)^\W*(sub.?total|grand? total|total(es)? \w)"  # bastan en cualquier fila
+OPENING = r"(?i)^\W*(total(es)?|suma|promedio)\b"  # bastan si no se repiten
+LABEL = r"(?i)\b((sub)?total(es)?|sumas?|promedio|media(na)?|m[íiáa][nx]imo|sum|average|mean)\b"  # deben cuadrar
 
 
-def check_no_totals(cells: pd.DataFrame, table: pd.DataFrame, words: set[str], kept: set[int]) -> None:
-    """Falla si las hay, fuera de ``kept``. ``table`` es la lectura de ``cells``, y ``words``, sus textos."""
-    numbers = table.select_dtypes("number").where(lambda x: x.abs() < 1e14).to_numpy(float)  # sin desbordes
-    if rows := sorted({*cells.index[_find(cells, numbers, words)]} - kept):
-        name, cell = max(cells.loc[rows[0]].items(), key=lambda item: (item[1] in words, item[1] != ""))
+def check_no_totals(cells: pd.DataFrame, table: pd.DataFrame, kept: list[int]) -> None:
+    """Falla si las hay, fuera de ``kept``. ``table`` es la lectura de ``cells``."""
+    numbers = table.select_dtypes("number")
+    texts = cells.where(numbers.reindex_like(cells).isna(), "")
+    blank = cells == ""
+    labelled = _matching(texts, LABEL)
+    steps = _in_steps(numbers)
+
+    found = _matching(texts, SURE).any(axis=1) | _lone_labels(texts) | _notes(texts, blank)
+    for direction in (1, -1):  # un total va bajo sus filas, o sobre ellas
+        for marks in (labelled, labelled | blank):
+            found.loc[_summaries(steps[::direction], marks, evident=True)] = True
+        rest = steps.loc[~found][::direction]
+        found.loc[_summaries(rest, _possible_sums(rest), evident=False)] = True
+
+    if rows := cells.index[found].difference(kept).tolist():
+        row = rows[0]
+        name = max(cells, key=lambda name: (texts.at[row, name] != "", not blank.at[row, name]))
         raise TableError(
-            f"La fila {rows[0]} parece un total o una nota: dice {quoted(cell)} en la columna {quoted(name)}.",
+            f"La fila {row} parece un total o una nota: dice {quoted(cells.at[row, name])} "
+            f"en la columna {quoted(name)}.",
             {f"omitir las filas {quoted(str(rows)[1:-1])}": {"skip_rows": rows}, "conservarlas": {"keep_rows": rows}},
         )
 
 
-def _find(cells: pd.DataFrame, numbers: np.ndarray, words: set[str]) -> np.ndarray:
-    sure, opening, label = (cells.isin([*filter(p.search, words)]).to_numpy() for p in (SURE, OPENING, LABEL))
-    blank, found = cells.to_numpy() == "", sure.any(axis=1)
-    for row in range(len(cells))[-5:]:  # una nota se anuncia, o es una frase suelta tras una fila vacía
-        text = str(cells.iat[row, blank[row].argmin()])
-        apart = cells.index[row] > cells.index[row - 1] + 1 and text in words and " " in text
-        found[row] |= bool(re.match(r"(?i)(fuente|notas?) ?:", text))
-        found[row:] |= apart and blank[row].any() and (~blank[row:]).sum() == len(blank[row:])
-    for step in (1, -1):  # bajo sus filas, o sobre ellas
-        order = np.flatnonzero(~found)[::step]
-        sets = [(rows, LABELLED) for rows in label[order].T] + [(rows, GAPPED) for rows in blank[order].T]
-        sets += [(rows, PLAIN) for rows in [order == order[-1:], *map(_equal_to_a_run, numbers[order].T)]]
-        for suspects, needed in sets:
-            found[_summaries(numbers, order[~found[order]], suspects[~found[order]], needed)] = True
-    rest = np.flatnonzero(~found)
-    for row in [*rest[:1], *rest[-1:]]:  # un rótulo único en un extremo basta: puede ser una media ponderada
-        for place in np.flatnonzero(opening[row] & (opening[rest].sum(axis=0) == 1)):
-            may_be_category = len(rest) <= 10 and cells.iat[row, place].lower() == "total"
-            found[row] |= not may_be_category or (row == rest[-1] and blank[row, :place].all())
+def _matching(texts: pd.DataFrame, pattern: str) -> pd.DataFrame:
+    return texts.isin([text for text in set(texts.values.flat) if re.search(pattern, str(text))])
+
+
+def _lone_labels(texts: pd.DataFrame) -> pd.Series:
+    """Las filas con un rótulo que no se repite en su columna, como sí haría una categoría."""
+    lone = _matching(texts, OPENING) & ~texts.apply(pd.Series.duplicated, keep=False)
+    if len(texts) <= 10:  # en tan pocas filas, «Total» puede ser una categoría, salvo que abra la última
+        may_be_category = _matching(texts, "(?i)^total$")
+        may_be_category.iloc[-1, 0] = False
+        lone &= ~may_be_category
+    return lone.any(axis=1)
+
+
+def _notes(texts: pd.DataFrame, blank: pd.DataFrame) -> pd.Series:
+    """Las filas que abre «Fuente:» o «Nota:», y las frases sueltas que cierran la tabla tras una fila vacía."""
+    announced = _matching(texts, r"(?i)^(fuente|notas?) ?:").iloc[:, 0]
+    alone = blank.any(axis=1) & ((~blank).sum(axis=1) == 1)
+    at_the_end = alone[::-1].cummin()
+    phrase_apart = _matching(texts, " ").any(axis=1) & (texts.index.diff() > 1)
+    return announced | (at_the_end & phrase_apart).cummax()
+
+
+def _in_steps(numbers: pd.DataFrame) -> pd.DataFrame:
+    """Las columnas que varían, medidas en su paso (0.01, 50) para que el redondeo pese lo mismo en todas."""
+    whole = round(numbers.where(abs(numbers) < 1e14) * 10_000)  # sin desbordar un entero
+    steps = whole / np.gcd.reduce(whole.fillna(0).to_numpy(int))
+    return steps.loc[:, steps.max() - steps.min() > 1].dropna(how="all")
+
+
+def _possible_sums(steps: pd.DataFrame) -> pd.DataFrame:
+    """Marcas para los totales que no traen una: las celdas que son la suma de unas anteriores, y la última fila."""
+    running = steps.fillna(0).cumsum()
+    start = running - 2 * steps  # lo acumulado antes del primer sumando
+    marks = start.apply(lambda column: column.isin([0, *running[column.name]]))
+    return marks.assign(last_row=steps.index.isin(steps.index[-1:]))
+
+
+def _summaries(steps: pd.DataFrame, marks: pd.DataFrame, evident: bool) -> list[int]:
+    """Las filas marcadas en una columna de ``marks``, si la mayoría resume el bloque que cierra.
+
+    Las marcas son ``evident`` si están en el archivo: un rótulo o un hueco. Han de llegar casi al final de la
+    tabla, y no pasar de la mitad de las filas.
+    """
+    found = []
+    for _, marked in marks.loc[steps.index].items():
+        if marked.tail(3 if evident else 8).any() and marked.mean() <= 0.5:
+            ends = np.flatnonzero(marked)
+            blocks = [steps.iloc[start + 1 : end + 1] for start, end in pairwise([-1, *ends[:10]])]  # bastan diez
+            votes = [_ends_in_summary(block, evident) for block in blocks if len(block) > (1 if evident else 2)]
+            if votes.count(True) > votes.count(False):
+                found += list(steps.index[ends])
     return found
 
 
-def _equal_to_a_run(column: np.ndarray) -> np.ndarray:
-    """Las celdas que igualan la suma de unas cuantas anteriores."""
-    sums = np.append(0, np.nancumsum(column)).round(4)
-    return pd.Index((sums[:-1] - column).round(4)).isin(sums) & (column != 0)
-
-
-def _summaries(x: np.ndarray, rows: np.ndarray, suspects: np.ndarray, needed: int) -> list[int]:
-    """Las sospechosas que resumen el bloque anterior, si juntas sorprenden demasiado para ser un azar."""
-    found, bits, start, marked = list[int](), 0.0, 0, needed < PLAIN
-    for end in np.flatnonzero(suspects & (needed == LABELLED or suspects[-3:].any())).tolist():
-        surprise = _surprise(x[rows[end]], x[rows[start:end]], marked) if end > start else np.array([marked])
-        bits += surprise.sum() if end > start + (needed > LABELLED) else -1  # sin rótulo, repetir no prueba nada
-        if (surprise > 0).any():
-            found, start = [*found, rows[end]], end + 1
-        if (bits := bits - 3 * (start <= end)) < -20:  # restan las que no resumen nada
-            break
-    return found if bits - 3 * min(len(rows) - start, 4) >= needed else []  # y las filas que quedan sin total
-
-
-def _surprise(row: np.ndarray, block: np.ndarray, marked: bool) -> np.ndarray:
-    """Los bits de cada celda que es la suma del bloque o, en una fila marcada, su media; −1 las demás."""
-    counts, block = (~np.isnan(block)).sum(axis=0).clip(1), np.nan_to_num(block)
-    steps = np.nan_to_num(np.vstack([block, row])) * 1e4
-    unit, total, size = np.gcd.reduce(steps.round().astype(int)).clip(1) / 1e4, block.sum(axis=0), abs(row)
-    slack = unit * np.sqrt(counts) / 2  # lo que explica el redondeo
-    excess = (size / abs(block).max(axis=0).clip(unit) - 1).clip(0) * (size > 20)
-    matches = [abs(row - total) < slack, marked & (abs(row - total / counts) < 0.6 * unit), np.isnan(row)]
-    bits = [np.log2((1 + size / slack).clip(2) / 2) + 3 * excess, np.log2((2 * block.std(axis=0) / unit).clip(1)), 0]
-    return np.select(matches, bits, -1)
+def _ends_in_summary(block: pd.DataFrame, evident: bool) -> bool:
+    """Si todas las celdas de la última fila resumen las de encima, o si una es su suma y destaca sobre ellas."""
+    row, above = block.iloc[-1], block.iloc[:-1]
+    is_sum = np.isclose(row, above.sum(), rtol=0.001, atol=len(above) ** 0.5 / 2)  # lo que explica el redondeo
+    is_mean = abs(row - above.mean()) < 0.6
+    fits = is_sum | is_mean if evident else is_sum & (abs(row) >= 20)  # sin rótulo ni hueco, lo demás es azar
+    stands_out = abs(row) > abs(above).max() + 1
+    return (fits | row.isna()).all() or (fits & stands_out).any()

@@ -1,43 +1,61 @@
-"""De una hoja de un xlsx a filas de celdas."""
+"""De una hoja de un xlsx a filas de celdas.
 
-import io
+openpyxl lee los valores y sus formatos. Su modo de solo lectura, el único que no llena la memoria con un rango enorme,
+no dice qué celdas están combinadas ni qué fórmulas están sin calcular: eso se busca en el XML de la hoja.
+"""
+
 import re
+from io import BytesIO
 from itertools import islice
 from typing import Any
-from xml.etree.ElementTree import fromstring
+from xml.etree.ElementTree import fromstring, iterparse
 from zipfile import ZipFile
 
-from openpyxl.cell.read_only import ReadOnlyCell
-from openpyxl.reader.excel import ExcelReader
-from openpyxl.worksheet._reader import FORMULA_TAG, WorkSheetParser
+import pandas as pd
 
 from rbmlib.datasets.errors import TableError, quoted
-from rbmlib.tables.reading.cells import Cell, Formatted, Originals, Rows, check_size, collect, not_a_table, tidy
+from rbmlib.tables.reading.file_rows import Formatted, check_size, collect, not_a_table
 
 PACKAGES = {"word/document.xml": "un documento de Word", "content.xml": "un .ods u otro archivo de LibreOffice"}
+SHEET = "{http://schemas.openxmlformats.org/spreadsheetml/2006/main}"
+LINK = "{http://schemas.openxmlformats.org/officeDocument/2006/relationships}id"
 
 
-def workbook_rows(data: bytes, name: str | None, originals: Originals | None) -> Rows:
+def workbook_rows(data: bytes, name: str | None) -> pd.DataFrame:
+    """Las filas de la hoja ``name`` o, si no se dice, de la única que tiene datos."""
+    import openpyxl  # tarda en importarse
+
     kind = "un zip, o un libro dañado"
     try:
-        archive = ZipFile(io.BytesIO(data))
+        archive = ZipFile(BytesIO(data))
         check_size(sum(member.file_size for member in archive.infolist()))
         kind = next(filter(None, map(PACKAGES.get, archive.namelist())), kind)
-        (book := ExcelReader(io.BytesIO(data), read_only=True)).read()
-        return _Sheet(book, _choose_sheet(book.wb.worksheets, name), originals).rows()
+        sheets = openpyxl.load_workbook(BytesIO(data), read_only=True, data_only=True).worksheets
+        for sheet in sheets:
+            sheet.reset_dimensions()  # hay programas que las anotan mal
+        sheet = _choose_sheet(sheets, name)
+        xml, recalculates = _sheet_xml(archive, sheet.title)
+        _check_formulas(xml, recalculates)
+        rows = collect(map(_originals, sheet.rows), padding="")  # en una hoja no hay filas cortas
+        for area in re.findall(rb"""<(?:\w+:)?mergeCell\s+ref=["']([\w:$]+)""", xml):
+            left, top, _, bottom = openpyxl.utils.range_boundaries(area.decode())
+            if top in rows.index and left - 1 in rows:  # el valor de unas celdas combinadas va en todas sus filas
+                rows.loc[top:bottom, left - 1] = rows.at[top, left - 1]
+        return rows
     except TableError:
         raise
     except Exception as error:  # openpyxl no tiene una excepción propia para un libro dañado
         raise not_a_table(kind) from error
 
 
-def _choose_sheet(sheets: list[Any], name: str | None) -> Any:
+def _choose_sheet(sheets: list, name: str | None) -> Any:
     if name is None:
         heads = {sheet: head for sheet in sheets if (head := _head(sheet))}
         heads = {sheet: head for sheet, head in heads.items() if sheet.sheet_state == "visible"} or heads
         longest = max(map(len, heads.values()), default=0)  # unas líneas de texto, junto a más filas, son notas
         sheets = [sheet for sheet, head in heads.items() if len(head) == longest or any(head)] or sheets[:1]
-    if len(chosen := [sheet for sheet in sheets if name in (None, sheet.title)]) == 1:
+    chosen = [sheet for sheet in sheets if name in (None, sheet.title)]
+    if len(chosen) == 1:
         return chosen[0]
     problem = "El libro tiene varias hojas." if name is None else f"El libro no tiene la hoja {quoted(name)}."
     raise TableError(problem, {f"leer la hoja {quoted(sheet.title)}": {"sheet": sheet.title} for sheet in sheets})
@@ -45,63 +63,43 @@ def _choose_sheet(sheets: list[Any], name: str | None) -> Any:
 
 def _head(sheet: Any) -> list[bool]:
     """Si cada una de las primeras filas no vacías tiene algo más que un texto."""
-    sheet.reset_dimensions()  # hay programas que las anotan mal
     rows = ([type(value) for value in row if value is not None] for row in sheet.values)
     return [row != [str] for row in islice(filter(None, rows), 10)]
 
 
-class _Sheet(WorkSheetParser):
-    """El analizador de openpyxl, atento a las fórmulas sin calcular, los formatos y las celdas combinadas."""
-
-    def __init__(self, book: Any, sheet: Any, originals: Originals | None) -> None:
-        styles = book.wb._date_formats, book.wb._timedelta_formats
-        super().__init__(sheet._get_source(), book.shared_strings, True, book.wb.epoch, *styles)
-        formats = [ReadOnlyCell(sheet, 0, 0, 0, style_id=i).number_format for i in range(len(book.wb._cell_styles))]
-        self.formats, self.masks = dict(enumerate(formats)), dict(enumerate(map(_code_mask, formats)))
-        self.originals = originals
-        # Quien no calcula las fórmulas las deja vacías, o escribe un 0 y pide recalcular al abrir.
-        settings = fromstring(book.archive.read(book.parser.workbook_part_name))
-        self.stale = [None, 0] if settings.findall("{*}calcPr[@fullCalcOnLoad='1']") else [None]
-
-    def parse_cell(self, element: Any) -> tuple[int, Cell]:
-        value = (cell := super().parse_cell(element))["value"]
-        if value in self.stale and element.get("t", "n") == "n" and element.find(FORMULA_TAG) is not None:
-            raise TableError(f"La fórmula de la celda {element.get('r')} no está calculada. Recalcula y guarda.")
-        if self.originals is not None and value is not None:
-            look = self.formats.get(cell["style_id"], "General")
-            plain = isinstance(value, str) or (type(value) in (int, float) and look == "General")
-            self.originals[cell["row"], cell["column"] - 1] = value if plain else Formatted(value, look)
-        if type(value) in (int, float):
-            mask = self.masks.get(cell["style_id"])
-            return cell["column"], _fill(mask, int(value)) if mask and value >= 0 == value % 1 else value
-        text = {None: "", True: "VERDADERO", False: "FALSO"}.get(value, str(value))
-        return cell["column"], text.removesuffix(" 00:00:00") if cell["data_type"] == "d" else tidy(text)
-
-    def parse_row(self, row: Any) -> tuple[int, list[Cell]]:
-        number, cells = super().parse_row(row)
-        filled = {place: value for place, value in cells if value != ""}
-        return number, [filled.get(place + 1, "") for place in range(max(filled, default=0))]
-
-    def rows(self) -> Rows:
-        end = max(rows := collect(self.parse()), default=0)
-        for area in self.merged_cells.mergeCell if self.merged_cells else ():  # su valor va en todas sus filas
-            for value in rows.get(area.min_row, [])[area.min_col - 1 : area.min_col]:
-                for number in filter(rows.get, range(area.min_row + 1, min(area.max_row, end) + 1)):
-                    rows[number].extend([""] * (area.min_col - len(rows[number])))
-                    rows[number][place := area.min_col - 1] = value
-                    if self.originals:
-                        self.originals[number, place] = self.originals.get((area.min_row, place), value)
-        return rows
+def _originals(row: tuple) -> list:
+    """Las celdas hasta la última que tiene algo. Las que no son un texto ni un número sin más llevan su formato."""
+    originals: list = []
+    for cell in row:
+        if (value := cell.value) is not None:
+            plain = isinstance(value, str) or (cell.data_type == "n" and cell.number_format == "General")
+            originals += [""] * (cell.column - 1 - len(originals))
+            originals.append(value if plain else Formatted(value, cell.number_format))
+    return originals
 
 
-def _code_mask(number_format: str) -> list[str]:
-    """Las piezas de un formato que rellena con ceros, como ``00000`` o ``000-000``; de otro, ninguna."""
-    mask = re.findall(r'"[^"]*"|\\?.', re.sub(r"\[.*?\]|[_*].|;.*", "", number_format))
-    return mask if re.search(r"0.*[0#]", "".join(mask)) and not {*".,%E/"} & {*mask} else []
+def _check_formulas(xml: bytes, recalculates: bool) -> None:
+    """Quien no calcula las fórmulas las deja vacías, o escribe un 0 y pide recalcular el libro al abrirlo."""
+    if not re.search(rb"[<:]f[\s/>]", xml):
+        return
+    stale = ("", "0") if recalculates else ("",)
+    for _, node in iterparse(BytesIO(xml)):
+        if node.tag == f"{SHEET}c":
+            is_formula = node.find(f"{SHEET}f") is not None
+            if is_formula and node.get("t", "n") == "n" and node.findtext(f"{SHEET}v", "") in stale:
+                raise TableError(f"La fórmula de la celda {node.get('r')} no está calculada. Recalcula y guarda.")
+            node.clear()
 
 
-def _fill(mask: list[str], value: int) -> str:
-    digits, shown = list(str(value)), ""
-    for piece in reversed(mask):
-        shown = (digits.pop() if digits and piece in "0#" else piece.strip('#\\"')) + shown
-    return "".join(digits) + shown
+def _sheet_xml(archive: ZipFile, title: str) -> tuple[bytes, bool]:
+    """El XML de una hoja, y si el libro pide recalcularse; openpyxl da esto por cierto cuando el libro no lo dice."""
+    book = fromstring(_part(archive, r"workbook\d*\.xml"))
+    links = {sheet.get("name"): sheet.get(LINK) for sheet in book.iter(f"{SHEET}sheet")}
+    paths = {link.get("Id"): link.attrib["Target"] for link in fromstring(_part(archive, r"workbook\d*\.xml\.rels"))}
+    xml = _part(archive, re.escape(paths[links[title]].lstrip("./")))
+    return xml, book.find("{*}calcPr[@fullCalcOnLoad='1']") is not None
+
+
+def _part(archive: ZipFile, ending: str) -> bytes:
+    """El archivo del zip cuya ruta acaba en ese patrón."""
+    return archive.read(next(path for path in archive.namelist() if re.fullmatch(f"(.*/)?{ending}", path)))

@@ -2,19 +2,20 @@
 
 import csv
 import io
-import os
 import re
 import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import groupby
-from pathlib import Path
 from typing import Any
 
 import chardet
+import numpy as np
+import pandas as pd
 
 from rbmlib.datasets.errors import TableError
-from rbmlib.files import MAX_BYTES, Source
+from rbmlib.files import MAX_BYTES
 
 MAX_CELLS = 50_000_000
 ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "cp1252", "mac-roman", "cp850"]
@@ -30,8 +31,6 @@ INVISIBLE = re.compile("[\x00-\x08\x0e-\x1f\u200b\ufeff]")
 SPACES = re.compile(r"[^\S\n]+")
 
 Cell = str | float
-Rows = dict[int, list[Cell]]
-Originals = dict[tuple[int, int], Any]  # cómo estaba una celda en el archivo, por su fila y su posición
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,18 +39,6 @@ class Formatted:
 
     value: Any
     number_format: str
-
-
-def read_bytes(source: Source) -> bytes:
-    if isinstance(source, str | os.PathLike):
-        if not Path(source).is_file():
-            raise FileNotFoundError(f"No existe el archivo «{source}».")
-        check_size(Path(source).stat().st_size)
-        return Path(source).read_bytes()
-    if isinstance(source, io.TextIOBase) or not hasattr(source, "read"):
-        raise TypeError("read_table necesita una ruta o un archivo abierto en modo binario ('rb').")
-    check_size(len(data := source.read(MAX_BYTES + 1)))
-    return data
 
 
 def check_size(n_bytes: int) -> None:
@@ -63,31 +50,20 @@ def not_a_table(kind: str) -> TableError:
     return TableError(f"El archivo es {kind}. Guarda la tabla como CSV o como .xlsx.")
 
 
-def tidy(text: str) -> str:
-    """El texto sin espacios de más ni caracteres invisibles."""
-    if text.isascii() and text.isprintable() and " " not in text:
-        return text
-    return SPACES.sub(" ", INVISIBLE.sub("", unicodedata.normalize("NFC", text).replace("\r\n", "\n"))).strip()
-
-
-def collect(records: Iterable[tuple[int, list[Cell]]]) -> Rows:
-    """Las filas no vacías. Una celda vacía es ``""``."""
+def collect(records: Iterable[list], padding: str | None = None) -> pd.DataFrame:
+    """Las filas no vacías, con su número como índice. Las más cortas se completan con ``padding``."""
     rows, width = {}, 0
-    for number, cells in records:
-        if cells.count("") < len(cells):
-            rows[number], width = cells, max(width, len(cells))
+    for number, record in enumerate(records, start=1):
+        if record.count("") < len(record):
+            rows[number] = record
+            width = max(width, len(record))
         if width * len(rows) > MAX_CELLS:
             raise TableError(f"La tabla pasa del límite de {MAX_CELLS // 10**6} millones de celdas, con las vacías.")
-    return rows
+    return pd.DataFrame([row + [padding] * (width - len(row)) for row in rows.values()], list(rows), dtype=object)
 
 
-def text_rows(data: bytes, originals: Originals | None) -> Rows:
-    def tidied(number: int, record: list[str]) -> tuple[int, list[Cell]]:
-        cells: list[Cell] = list(map(tidy, record))
-        if originals is not None and cells != record:
-            originals.update({(number, place): text for place, text in enumerate(record) if text != cells[place]})
-        return number, cells
-
+def text_rows(data: bytes) -> pd.DataFrame:
+    """Las filas de un CSV o un TSV, con sus celdas tal como están escritas."""
     for signature, kind in SIGNATURES.items():
         if re.match(rb"[\xef\xbb\xbf\xfe\xff\s]*(?:%b)" % signature, data[:200].replace(b"\0", b"")):
             raise not_a_table(kind)
@@ -103,10 +79,11 @@ def text_rows(data: bytes, originals: Originals | None) -> Rows:
         raise not_a_table("binario: no es un xlsx ni un texto")
     reader = csv.reader(io.StringIO(text, newline=""), delimiter=_separator(sample), skipinitialspace=True, strict=True)
     try:
-        return collect(tidied(*line) for line in enumerate(reader, start=1))
+        return collect(reader)
     except csv.Error:
-        problem = "hay unas comillas mal cerradas o una celda demasiado larga"
-        raise TableError(f"En la línea {reader.line_num}, o antes, {problem}.") from None
+        raise TableError(
+            f"En la línea {reader.line_num}, o antes, hay unas comillas mal cerradas o una celda demasiado larga."
+        ) from None
 
 
 def _separator(text: str) -> str:
@@ -120,3 +97,41 @@ def _separator(text: str) -> str:
         return max(sum(run) for _, run in groupby(separator in line for line in lines))
 
     return max("\t;,|", key=longest_run)
+
+
+def tidy_cells(originals: pd.DataFrame) -> pd.DataFrame:
+    """Las celdas listas para leerlas, sin las filas que solo tenían espacios. Una celda vacía es ``""``."""
+    cells = pd.DataFrame(np.frompyfunc(_tidy, 1, 1)(originals.values), originals.index, dtype=object)
+    return cells[(cells != "").any(axis=1)]
+
+
+def _tidy(original: Any) -> Cell:
+    """Un número, o un texto sin espacios de más ni caracteres invisibles."""
+    match original:
+        case None:
+            return ""
+        case str():
+            visible = INVISIBLE.sub("", unicodedata.normalize("NFC", original).replace("\r\n", "\n"))
+            return SPACES.sub(" ", visible).strip()
+        case Formatted(bool(value)):
+            return "VERDADERO" if value else "FALSO"
+        case Formatted(int(value) | float(value), number_format):
+            mask = _code_mask(number_format)
+            return _fill(mask, int(value)) if mask and value >= 0 and value % 1 == 0 else value
+        case Formatted(date):
+            return str(date).removesuffix(" 00:00:00")
+    return original
+
+
+@lru_cache
+def _code_mask(number_format: str) -> list[str]:
+    """Las piezas de un formato que rellena con ceros, como ``00000`` o ``000-000``; de otro, ninguna."""
+    mask = re.findall(r'"[^"]*"|\\?.', re.sub(r"\[.*?\]|[_*].|;.*", "", number_format))
+    return mask if re.search(r"0.*[0#]", "".join(mask)) and not {*".,%E/"} & {*mask} else []
+
+
+def _fill(mask: list[str], value: int) -> str:
+    digits, shown = list(str(value)), ""
+    for piece in reversed(mask):
+        shown = (digits.pop() if digits and piece in "0#" else piece.strip('#\\"')) + shown
+    return "".join(digits) + shown
