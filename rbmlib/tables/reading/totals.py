@@ -8,9 +8,10 @@ import pandas as pd
 
 from rbmlib.datasets.errors import TableError, quoted
 
-SURE = r"(?i)^\W*(sub.?total|grand? total|total(es)? \w)"  # bastan en cualquier fila
-OPENING = r"(?i)^\W*(total(es)?|suma|promedio)\b"  # bastan si no se repiten
+SURE = r"(?i)^\W*(sub.?total|grand? total|total(es)? \w)"  # bastan siempre
+OPENING = r"(?i)^\W*(total(es)?|suma|promedio|media$)\b"  # bastan si no se repiten
 LABEL = r"(?i)\b((sub)?total(es)?|sumas?|promedio|media(na)?|m[íiáa][nx]imo|sum|average|mean)\b"  # deben cuadrar
+LARGE_SUM = 20  # en pasos de su columna; sin rótulo ni hueco, una suma menor puede ser un azar
 
 
 def check_no_totals(cells: pd.DataFrame, table: pd.DataFrame, kept: list[int]) -> None:
@@ -26,7 +27,8 @@ def check_no_totals(cells: pd.DataFrame, table: pd.DataFrame, kept: list[int]) -
         for marks in (labelled, labelled | blank):
             found.loc[_summaries(steps[::direction], marks, evident=True)] = True
         rest = steps.loc[~found][::direction]
-        found.loc[_summaries(rest, _possible_sums(rest), evident=False)] = True
+        marks = rest.apply(_exact_sums, result_type="expand").assign(last_row=rest.index.isin(rest.index[-1:]))
+        found.loc[_summaries(rest, marks, evident=False)] = True
 
     if rows := cells.index[found].difference(kept).tolist():
         row = rows[0]
@@ -45,10 +47,10 @@ def _matching(texts: pd.DataFrame, pattern: str) -> pd.DataFrame:
 def _lone_labels(texts: pd.DataFrame) -> pd.Series:
     """Las filas con un rótulo que no se repite en su columna, como sí haría una categoría."""
     lone = _matching(texts, OPENING) & ~texts.apply(pd.Series.duplicated, keep=False)
-    if len(texts) <= 10:  # en tan pocas filas, «Total» puede ser una categoría, salvo que abra la última
+    if len(texts) <= 10:  # en tan pocas filas, tampoco se repite una categoría
         may_be_category = _matching(texts, "(?i)^total$")
-        may_be_category.iloc[-1, 0] = False
-        lone &= ~may_be_category
+        may_be_category.iloc[-1, 0] = False  # salvo que abra la última fila
+        lone &= ~may_be_category & ~_matching(texts, "(?i)^media$")
     return lone.any(axis=1)
 
 
@@ -68,19 +70,20 @@ def _in_steps(numbers: pd.DataFrame) -> pd.DataFrame:
     return steps.loc[:, steps.max() - steps.min() > 1].dropna(how="all")
 
 
-def _possible_sums(steps: pd.DataFrame) -> pd.DataFrame:
-    """Marcas para los totales que no traen una: las celdas que son la suma de unas anteriores, y la última fila."""
-    running = steps.fillna(0).cumsum()
-    start = running - 2 * steps  # lo acumulado antes del primer sumando
-    marks = start.apply(lambda column: column.isin([0, *running[column.name]]))
-    return marks.assign(last_row=steps.index.isin(steps.index[-1:]))
+def _exact_sums(column: pd.Series) -> list[bool]:
+    """Si cada celda es la suma de las anteriores, desde la última que lo fue."""
+    marks, running = [], 0
+    for value in column.fillna(0):
+        marks.append(value == running and abs(value) >= LARGE_SUM)
+        running = 0 if marks[-1] else running + value
+    return marks
 
 
 def _summaries(steps: pd.DataFrame, marks: pd.DataFrame, evident: bool) -> list[int]:
-    """Las filas marcadas en una columna de ``marks``, si la mayoría resume el bloque que cierra.
+    """Las filas marcadas en una columna de ``marks``, si la mayoría resume el bloque de filas que cierra.
 
-    Las marcas son ``evident`` si están en el archivo: un rótulo o un hueco. Han de llegar casi al final de la
-    tabla, y no pasar de la mitad de las filas.
+    Una marca es ``evident`` si se ve en el archivo, como un rótulo o un hueco. Las que no llegan casi al final de la
+    tabla, o pasan de la mitad de las filas, no son de totales.
     """
     found = []
     for _, marked in marks.loc[steps.index].items():
@@ -94,10 +97,11 @@ def _summaries(steps: pd.DataFrame, marks: pd.DataFrame, evident: bool) -> list[
 
 
 def _ends_in_summary(block: pd.DataFrame, evident: bool) -> bool:
-    """Si todas las celdas de la última fila resumen las de encima, o si una es su suma y destaca sobre ellas."""
-    row, above = block.iloc[-1], block.iloc[:-1]
+    """Si cuadran con las de encima más de la mitad de las celdas de la última fila; una de cada cuatro, si destaca."""
+    row = block.iloc[-1].dropna()
+    above = block.iloc[:-1][row.index]
     is_sum = np.isclose(row, above.sum(), rtol=0.001, atol=len(above) ** 0.5 / 2)  # lo que explica el redondeo
-    is_mean = abs(row - above.mean()) < 0.6
-    fits = is_sum | is_mean if evident else is_sum & (abs(row) >= 20)  # sin rótulo ni hueco, lo demás es azar
+    is_mean = np.isclose(row, above.mean(), rtol=0.001, atol=0.5)
+    fits = is_sum | is_mean if evident else is_sum & (abs(row) >= LARGE_SUM)
     stands_out = abs(row) > abs(above).max() + 1
-    return (fits | row.isna()).all() or (fits & stands_out).any()
+    return fits.mean() > 0.5 or (fits & stands_out).mean() >= 0.25
