@@ -262,6 +262,48 @@ def test_formatted_empty_cells_and_hidden_sheets_are_not_data():
     assert read(data, sheet="listas").to_dict("list") == {"y": [7, 8, 9]}
 
 
+@pytest.mark.parametrize(
+    ("pattern", "replacement"),
+    [
+        ('dimension ref="[^"]*"', 'dimension ref="A1"'),
+        ('dimension ref="[^"]*"', 'dimension ref="A1:XFD1048576"'),
+        ('ref="A2:A3"/>|ref="A2:A3" />', 'ref="A2:A1048576"/><mergeCell ref="D1:XFD1048576"/>'),
+    ],
+)
+def test_wrong_dimensions_and_huge_merged_ranges_change_nothing(pattern, replacement):
+    data = edited(workbook("A2:A3", datos=[["zona", "x"], ["sur", 1], [None, 5]]), pattern, replacement)
+    assert read(data).to_dict("list") == {"zona": ["sur", "sur"], "x": [1, 5]}
+
+
+def test_a_far_stray_cell_is_named():
+    stray = '<row r="1048576"><c r="XFD1048576"><v>7</v></c></row></sheetData>'
+    with pytest.raises(TableError, match="fila 1048576 tiene «7» en la columna 16384"):
+        read(edited(workbook(datos=[["x"], [1], [2]]), "</sheetData>", stray))
+
+
+def test_a_formula_that_gives_zero_is_read_unless_the_workbook_asks_to_be_recalculated():
+    archive = zipfile.ZipFile(io.BytesIO(edited(workbook(datos=[["x"], ["=1-1"]]), "<v ?/>|<v></v>", "<v>0</v>")))
+    parts = {name: archive.read(name).replace(b'fullCalcOnLoad="1"', b"") for name in archive.namelist()}
+    assert read(packed(parts))["x"].tolist() == [0]
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "column"),
+    [
+        ("y;x\na;1.234", {}, "x"),
+        ("y;x\na;1\nb;2\nc;tres", {}, "x"),
+        ("y;x\na;1,5\nb;2.5", {}, "x"),
+        ("x;x\n1;2", {}, "x"),
+        ("y\n1", {"text_columns": ["x"]}, "x"),
+        ("y;x\na;1\nb;2\nTotal;3", {}, None),
+    ],
+)
+def test_an_error_about_one_column_carries_it(text, options, column):
+    with pytest.raises(TableError) as caught:
+        read(text, **options)
+    assert caught.value.column == column
+
+
 def test_an_xml_prefix_changes_nothing():
     data = workbook("A2:A3", datos=[["zona", "x"], ["sur", 1], [None, "=B2*5"]])
     data = prefixed(edited(data, "<v ?/>|<v></v>", "<v>5</v>"))

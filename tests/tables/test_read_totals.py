@@ -45,6 +45,15 @@ def flagged(text):
         ("zona;tasa|Total nacional;9,9|" + "|".join(f"{city};{i},5" for i, city in enumerate(CITIES)), [2]),
         ("zona;n|a;1|b;5||Cifras del banco;|En miles de pesos;", [5, 6]),
         ("zona;n|a;1|b;5|Fuente: el banco;", [4]),
+        ("zona;tipo|a;x|b;y|Fuente:;el banco", [4]),
+        ("zona;tasa|a;1,5|b;2,5|Total Bogotá;2,2|c;7|d;9", [4]),  # una media ponderada
+        ("zona;n|a;3|b;4|Subtotal;9|c;7|d;9", [4]),
+        ("zona;n|a;12|b;40|c;9|;61|;20,3", [5, 6]),
+        ("zona;n|a;12|b;40|c;9|d;5|;66|Media;16,5|Máximo;40|Mínimo;5", [6, 7, 8, 9]),
+        ("zona;n|a;12|b;40|c;9|Todos;61|*Provisional;", [5]),
+        ("zona;n|a;3|b;4|;7|c;8|d;1|e;2|;11", [4, 8]),
+        ("zona;n|a;410,5|b;321,25|c;977|Todos;1709", [5]),  # redondeada a enteros
+        ("zona;tasa|" + "|".join(f"{city};{i},5" for i, city in enumerate(CITIES)) + "|Media;9,9", [50]),
     ],
 )
 def test_totals_are_asked_about(text, rows):
@@ -87,6 +96,9 @@ def test_random_totals_are_found_exactly(label):
         "clase;n|Alta;3|Baja;10|Media;4",
         "cliente;aviso|a;Nota: llamar|b;Nota: pagó",
         "saldo;aviso|15,5;|20,1;|31,7;llamar|31,7;|8,2;",
+        "id;nota" + "".join(f"|{i};{i % 2}" for i in range(1, 40)),
+        "pago;n|Pago total;5|Máximo;9|Pago total;2|Mínimo;1|Máximo;4",
+        "a;b;c;d|0;0;0;5|0;0;0;|0;0;9;1|7;3;0;2|0;0;0;4|0;0;0;",
     ],
 )
 def test_coincidences_are_data(text):

@@ -100,8 +100,9 @@ def _separator(text: str) -> str:
 
 
 def tidy_cells(originals: pd.DataFrame) -> pd.DataFrame:
-    """Las celdas listas para leerlas, sin las filas que solo tenían espacios. Una celda vacía es ``""``."""
-    cells = pd.DataFrame(np.frompyfunc(_tidy, 1, 1)(originals.values), originals.index, dtype=object)
+    """Las celdas listas para leerlas, sin columnas ni filas vacías. Una celda vacía es ``""``."""
+    used = originals.loc[:, (originals.values != "").any(axis=0)]  # una celda lejana deja miles de columnas vacías
+    cells = pd.DataFrame(np.frompyfunc(_tidy, 1, 1)(used.values), used.index, used.columns, dtype=object)
     return cells[(cells != "").any(axis=1)]
 
 
@@ -110,6 +111,8 @@ def _tidy(original: Any) -> Cell:
     match original:
         case None:
             return ""
+        case str() if original.isascii() and original.isprintable() and " " not in original:
+            return original  # casi todas, y así no pasan por las expresiones regulares
         case str():
             visible = INVISIBLE.sub("", unicodedata.normalize("NFC", original).replace("\r\n", "\n"))
             return SPACES.sub(" ", visible).strip()

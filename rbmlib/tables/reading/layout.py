@@ -23,8 +23,8 @@ def find_table(grid: pd.DataFrame, header_row: int | None, lengths: pd.Series) -
     needed = header.index[header != ""][-1] + 1
     if short := body.index[lengths[body.index] < needed].tolist():
         raise TableError(
-            f"La fila {short[0]}, que empieza por {quoted(body.at[short[0], 0])}, tiene {lengths[short[0]]} de las "
-            f"{needed} celdas del encabezado. Puede ser una nota o estar cortada.",
+            f"La fila {short[0]}, que empieza por {quoted(body.loc[short[0]].iloc[0])}, tiene {lengths[short[0]]} "
+            f"de las {needed} celdas del encabezado. Puede ser una nota o estar cortada.",
             {f"omitir las filas incompletas ({len(short)})": {"skip_rows": short}} if len(short) <= 20 else None,
         )
     names = _column_names(header, body)
@@ -61,7 +61,7 @@ def _find_header(grid: pd.DataFrame) -> int:
 def _column_names(header: pd.Series, body: pd.DataFrame) -> dict[int, str]:
     """El nombre de cada columna no vacía. La primera puede no tenerlo, como en los archivos de pandas y de R."""
     names: dict[int, str] = {}
-    for place, cell in enumerate(header):
+    for place, cell in header.items():
         name = " ".join(str(cell).split())
         if name in names.values():
             problem = f"El nombre de columna {quoted(name)} está repetido en la fila {header.name}. Cambia uno."

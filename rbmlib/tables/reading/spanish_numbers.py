@@ -1,6 +1,7 @@
 """Un número escrito a mano, con coma o con punto decimal: «3.772.000», «$ 1.250,50», «(12,5 %)»."""
 
 import re
+from functools import lru_cache
 from math import inf, isnan, nan
 from typing import Any, NamedTuple
 
@@ -64,6 +65,7 @@ def parse_number(cell: str | float) -> Number | None:
     return Number(comma, point, unit) if abs(comma) < inf or abs(point) < inf else None
 
 
+@lru_cache(maxsize=10_000, typed=True)
 def as_written(original: str, cell: str, value: Any) -> Any:
     """El valor leído, con el formato que lo muestra como ``cell``; el original, si la celda no dice ese número."""
     number = parse_number(cell)

@@ -97,11 +97,11 @@ def _summaries(steps: pd.DataFrame, marks: pd.DataFrame, evident: bool) -> list[
 
 
 def _ends_in_summary(block: pd.DataFrame, evident: bool) -> bool:
-    """Si cuadran con las de encima más de la mitad de las celdas de la última fila; una de cada cuatro, si destaca."""
-    row = block.iloc[-1].dropna()
+    """Si cuadra más de la mitad de la última fila, o más de un quinto con sumas mayores que todos sus sumandos."""
+    row = block.iloc[-1].replace(0, np.nan).dropna()  # un cero cuadra con demasiadas cosas
     above = block.iloc[:-1][row.index]
     is_sum = np.isclose(row, above.sum(), rtol=0.001, atol=len(above) ** 0.5 / 2)  # lo que explica el redondeo
     is_mean = np.isclose(row, above.mean(), rtol=0.001, atol=0.5)
     fits = is_sum | is_mean if evident else is_sum & (abs(row) >= LARGE_SUM)
     stands_out = abs(row) > abs(above).max() + 1
-    return fits.mean() > 0.5 or (fits & stands_out).mean() >= 0.25
+    return sum(fits) > len(row) / 2 or sum(fits & stands_out) > len(row) / 5

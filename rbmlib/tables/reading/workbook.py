@@ -71,7 +71,7 @@ def _originals(row: tuple) -> list:
     """Las celdas hasta la última que tiene algo. Las que no son un texto ni un número sin más llevan su formato."""
     originals: list = []
     for cell in row:
-        if (value := cell.value) is not None:
+        if (value := cell.value) not in (None, "", " "):
             plain = isinstance(value, str) or (cell.data_type == "n" and cell.number_format == "General")
             originals += [""] * (cell.column - 1 - len(originals))
             originals.append(value if plain else Formatted(value, cell.number_format))
