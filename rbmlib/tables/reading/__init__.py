@@ -86,17 +86,20 @@ def read_table(
             raise TableError(f"El archivo no tiene la columna {quoted(name)}.", column=name)
 
     # De las celdas a los valores.
-    values, doubts = {}, {}
+    values, word_doubts, number_doubts = {}, {}, {}
     for name in cells:
         if name in literal:
             values[name] = read_text(cells[name], literal[name])
         else:
-            values[name], doubts[name] = read_column(
+            values[name], word_doubts[name], number_doubts[name] = read_column(
                 cells, name, name in numeric, marks.get(name), _markers(gaps.get(name)), _markers(noughts.get(name))
             )
     table = pd.DataFrame(values)
     check_no_totals(cells, table, kept)  # antes que las dudas, porque un total causa muchas
-    _check_values(table, doubts)
+    _ask_first(word_doubts)
+    _ask_first(number_doubts)
+    if table.isna().all(axis=None):
+        raise TableError("No hay datos bajo el encabezado: faltan todos los valores.")
     table = table.reset_index(drop=True)
     if not return_cells:
         return table
@@ -123,12 +126,11 @@ def _known_types(cells: pd.DataFrame, text_columns: Any, number_columns: Any, sc
     return literal, numeric
 
 
-def _check_values(table: pd.DataFrame, doubts: dict) -> None:
+def _ask_first(doubts: dict) -> None:
+    """Falla con la primera duda de las columnas, si tienen alguna."""
     for name in doubts:
         for problem, fixes in doubts[name]:
             raise TableError(problem, fixes, column=name)
-    if table.isna().all(axis=None):
-        raise TableError("No hay datos bajo el encabezado: faltan todos los valores.")
 
 
 def _by_column(option: Any, cells: pd.DataFrame) -> Mapping:

@@ -31,8 +31,11 @@ Doubts = Iterable[tuple[str, Fixes]]  # cada problema de una columna, con sus sa
 
 def read_column(
     table: pd.DataFrame, name: str, numeric: bool, decimal: str | None, missing: list, zeros: list
-) -> tuple[pd.Series, Doubts]:
-    """Los valores de una columna, que solo valen si no hay dudas. Con ``numeric``, siempre son números."""
+) -> tuple[pd.Series, Doubts, Doubts]:
+    """Los valores de una columna, las dudas por sus palabras y las dudas por sus números.
+
+    Los valores solo valen si no hay dudas. Con ``numeric``, siempre son números.
+    """
     cells = table[name]
     filled = cells[~cells.isin(["", *missing])]
     numbers = _parse(filled, numeric, zeros)
@@ -40,21 +43,20 @@ def read_column(
     strays = [cell for cell in others if not MISSING.fullmatch(cell)]
     words = {cell for cell in strays if cell.strip("-–—")}  # un guion es un cero o un faltante
     if not numeric and _are_codes(numbers, words):
-        return read_text(cells, {*missing, *others} - words), []
+        return read_text(cells, {*missing, *others} - words), [], []
     if not numeric and _is_mostly_text(filled, numbers, words):
-        return read_text(cells, {*missing, *_nulls_among(words)}), []
+        return read_text(cells, {*missing, *_nulls_among(words)}), [], []
 
     marks = {cell: number.mark for cell, number in numbers.items() if number.mark}
     mark = next(iter(marks.values()), decimal)
     values = cells.map({cell: number.value(mark) for cell, number in numbers.items()})
     whole = (values % 1 == 0) & (abs(values) < 2**53)
     doubts = chain(
-        _stray_words(cells, strays, table),
         _mixture(cells, marks, "la coma y el punto decimales"),
         _mixture(cells, _units(numbers), "unidades"),
         [] if mark else _ambiguities(cells, numbers),
     )
-    return values.astype("int64" if whole.all() else float), doubts
+    return values.astype("int64" if whole.all() else float), _stray_words(cells, strays, table), doubts
 
 
 def read_text(cells: pd.Series, missing: set) -> pd.Series:

@@ -65,14 +65,14 @@ def parse_number(cell: str | float) -> Number | None:
     return Number(comma, point, unit) if abs(comma) < inf or abs(point) < inf else None
 
 
-@lru_cache(maxsize=10_000, typed=True)
+@lru_cache(maxsize=10_000)
 def as_written(original: str, cell: str, value: Any) -> Any:
     """El valor leído, con el formato que lo muestra como ``cell``; el original, si la celda no dice ese número."""
     number = parse_number(cell)
     if not number or value not in (number.comma, number.point):
         return original
     look = _number_format(cell, "." if value == number.point else ",")
-    return value if look == "General" else Formatted(value, look)
+    return float(value) if look == "General" else Formatted(float(value), look)
 
 
 def _number_format(cell: str, mark: str) -> str:
