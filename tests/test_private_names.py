@@ -18,7 +18,6 @@ FOLDERS = ("rbmlib", "apps", "book/_ext", "book/_material")
 THEMES = ("pydata_sphinx_theme", "sphinx_book_theme")
 # Los nombres ajenos con guion bajo que se permiten. Cada uno necesita su prueba en este archivo.
 WATCHED = {"_render_traceback_"}
-UNWATCHED_FILES = {"rbmlib/tables/reading/workbook.py"}
 
 
 def text_of(packages, *suffixes):
@@ -58,7 +57,7 @@ def test_no_foreign_name_with_an_underscore_goes_unwatched():
     known |= {*WATCHED, "_material", *dir(namedtuple("Row", ""))}  # _replace y _asdict son públicos
     found = {
         f"{name} ({file})"
-        for file in trees.keys() - UNWATCHED_FILES
+        for file in trees
         for name in borrowed_names(trees[file])
         if name.startswith("_") and not name.endswith("__") and name not in known
     }
