@@ -23,3 +23,12 @@ def extremes(values: np.ndarray, blur: Callable[[float, int], float]) -> list[fl
     shared = shared_values(values)
     ends = {-1: float(values.min()), 1: float(values.max())}
     return [end if end in shared else blur(end, outward) for outward, end in ends.items()]
+
+
+def blur_the_few(values: np.ndarray) -> np.ndarray:
+    """Si menos de cinco valores no son compartidos, una media los delataría: se redondean a una cifra del rango."""
+    own = ~np.isin(values, shared_values(values))
+    if not 0 < own.sum() < FEW_ROWS:
+        return values
+    step = 10 ** np.floor(np.log10(np.ptp(values) or abs(values[0]) or 1))
+    return np.where(own, step * np.floor(values / step + 0.5), values)

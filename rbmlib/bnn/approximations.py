@@ -95,9 +95,11 @@ def dropout(
     gradient = minibatch_gradient(posterior, batch_size, rng)
 
     def masks(count: int) -> np.ndarray:
-        first, second = network.unpack(np.ones((count, network.n_weights), bool))
-        second[..., :-1] = rng.random((count, 1, network.n_hidden)) >= drop  # apagarla es anular sus pesos de salida
-        return network.pack(first, second)
+        first, *heads = network.unpack(np.ones((count, network.n_weights), bool))
+        awake = rng.random((count, 1, network.n_hidden)) >= drop
+        for head in heads:  # apagar una unidad es anular sus pesos de salida
+            head[..., : network.n_hidden] = awake
+        return network.pack(first, *heads)
 
     def mean_gradient(theta: np.ndarray) -> np.ndarray:
         kept = masks(n_draws)

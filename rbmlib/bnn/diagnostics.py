@@ -8,7 +8,6 @@ from rbmlib.numerics import normal_quantile
 
 MAX_RHAT = 1.01  #: El mayor R̂ de una corrida que convergió.
 MIN_ESS = 400  #: Su menor tamaño de muestra efectivo.
-MAX_ERROR = 0.15
 
 
 @dataclass(frozen=True)
@@ -31,11 +30,6 @@ class Diagnostics:
     def converged(self) -> bool:
         """Si R̂ ≤ 1.01 y el tamaño de muestra efectivo llega a 400."""
         return self.rhat <= MAX_RHAT and self.ess >= MIN_ESS
-
-    @property
-    def precise(self) -> bool:
-        """Si ``error`` no pasa de 0.15. Cada caminante puede seguir en su moda: solo dice que su media es estable."""
-        return self.error <= MAX_ERROR
 
     def __str__(self) -> str:
         return (  # sin «R̂», que no cabe en la codificación de Windows

@@ -10,7 +10,7 @@ Random = np.random.Generator | np.random.RandomState
 
 TARGET_ACCEPTANCE = 0.88
 LONGEST_TRAJECTORY = 2.4  # una normal de desviación típica 1 se olvida en π/2; la duración media queda cerca
-MAX_LEAPFROG_STEPS = 500
+MAX_LEAPFROG_STEPS = 100
 DIVERGENT_ENERGY = 1000.0
 
 

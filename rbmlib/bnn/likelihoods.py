@@ -4,10 +4,24 @@ En todas, ``f`` es (redes, salidas, filas), y ``targets``, lo que hace el métod
 """
 
 from dataclasses import dataclass
+from typing import Protocol
 
 import numpy as np
 
-from rbmlib.numerics import log_sum_exp, sigmoid, softmax, softplus
+from rbmlib.numerics import log_sum_exp, normal_cdf, normal_quantile, sigmoid, softmax, softplus
+
+
+class Likelihood(Protocol):
+    """Lo único que ``Posterior`` le pide a una verosimilitud."""
+
+    def targets(self, y: np.ndarray) -> np.ndarray:
+        """Las respuestas, como las reciben los otros dos métodos."""
+
+    def log_density(self, f: np.ndarray, targets: np.ndarray) -> np.ndarray:
+        """log p(y dada f): (redes, filas)."""
+
+    def derivative(self, f: np.ndarray, targets: np.ndarray) -> np.ndarray:
+        """La derivada de ``log_density`` respecto de f, con la forma de f."""
 
 
 @dataclass(frozen=True)
@@ -50,11 +64,31 @@ class Softmax:
         return np.subtract(targets, p, out=p)
 
 
+class Normal:
+    """La normal estándar, como forma de un ruido."""
+
+    variance = 1.0
+    cdf = staticmethod(normal_cdf)
+    quantile = staticmethod(normal_quantile)
+
+    def log_density(self, z: np.ndarray) -> np.ndarray:
+        """log p(z), elemento a elemento."""
+        return -0.5 * (z**2 + np.log(2 * np.pi))
+
+
+NORMAL = Normal()
+
+
 @dataclass(frozen=True)
 class Gaussian:
     """Una regresión: y es f más un ruido normal de desviación típica ``noise``."""
 
     noise: float
+    shape = NORMAL
+
+    def scale(self, f: np.ndarray) -> float:
+        """La escala del ruido, que no depende de f."""
+        return self.noise
 
     def targets(self, y: np.ndarray) -> np.ndarray:
         """Las propias respuestas: (1, filas)."""
@@ -67,6 +101,3 @@ class Gaussian:
     def derivative(self, f: np.ndarray, targets: np.ndarray) -> np.ndarray:
         """La derivada de ``log_density`` respecto de f: (y − f) / ruido²."""
         return (targets - f) / float(self.noise) ** 2
-
-
-Likelihood = Bernoulli | Softmax | Gaussian

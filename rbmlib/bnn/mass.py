@@ -24,7 +24,7 @@ class UnitMass:
 class LayerMass:
     """Una matriz por capa, que comparten sus unidades porque son intercambiables.
 
-    ``roots`` son dos matrices R, con masa RᵀR, e ``inverses``, las inversas de las dos masas.
+    ``roots`` tiene una matriz R por capa, con masa RᵀR, e ``inverses``, las inversas de esas masas.
     """
 
     network: Network
@@ -42,7 +42,9 @@ class LayerMass:
         for layer, scales in zip(network.unpack(gradients * scale), network.unpack(scale[None]), strict=True):
             units = layer.reshape(-1, layer.shape[-1])
             curvatures, axes = np.linalg.eigh(units.T @ units / len(units))
-            roots.append(curvatures.clip(min=1)[:, None] ** 0.25 * axes.T / scales[0, 0])  # la a priori ya da 1
+            roots.append(
+                curvatures.clip(min=1)[:, None] ** 0.25 * axes.T / scales.flat[: len(axes)]
+            )  # la a priori ya da 1
         return cls(network, roots, [np.linalg.inv(root.T @ root) for root in roots])
 
     def momentum(self, noise: np.ndarray) -> np.ndarray:
@@ -54,11 +56,8 @@ class LayerMass:
         return self._times(momentum, self.inverses)
 
     def _times(self, vectors: np.ndarray, matrices: list[np.ndarray]) -> np.ndarray:
-        first, second = (
-            (layer.reshape(-1, len(matrix)) @ matrix).reshape(layer.shape)
-            for layer, matrix in zip(self.network.unpack(vectors), matrices, strict=True)
-        )
-        return self.network.pack(first, second)
+        pairs = zip(self.network.unpack(vectors), matrices, strict=True)
+        return self.network.pack(*[(layer.reshape(-1, len(M)) @ M).reshape(layer.shape) for layer, M in pairs])
 
 
 Mass = UnitMass | LayerMass

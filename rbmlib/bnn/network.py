@@ -1,6 +1,7 @@
 """La red de una capa oculta y su gradiente, para muchos vectores de pesos a la vez (capítulos 8 y 10)."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -19,60 +20,86 @@ class Network:
 
     Cada fila de ``theta``, de forma (redes, pesos), guarda (u₁, c₁), (u₂, c₂), …, después w₁, w₂, … y w₀. Una sola
     salida f sirve para dos clases y para una regresión. Con más clases hay una por clase, cada una con sus w.
+
+    Con ``direct``, f suma además un término lineal vᵀx, y v va entre las w y w₀. Con ``noise_output``, al final van los
+    pesos de una salida más, sin término lineal, que la verosimilitud usa para el tamaño del ruido.
     """
 
     n_inputs: int
     n_hidden: int
     n_classes: int = 2
+    direct: bool = False
+    noise_output: bool = False
 
     @property
     def n_outputs(self) -> int:
-        """Una salida para dos clases; si hay más, una por clase."""
+        """Una salida para dos clases; si hay más, una por clase. No cuenta la del ruido."""
         return 1 if self.n_classes == 2 else self.n_classes
+
+    @cached_property
+    def shapes(self) -> list[tuple[int, int]]:
+        """De cada capa, cuántas unidades tiene y cuántos pesos cada una, con su sesgo."""
+        n_direct = self.n_inputs if self.direct else 0
+        layers = [(self.n_hidden, self.n_inputs + 1), (self.n_outputs, self.n_hidden + n_direct + 1)]
+        return [*layers, (1, self.n_hidden + 1)] if self.noise_output else layers
 
     @property
     def n_weights(self) -> int:
         """Número de pesos, sesgos incluidos."""
-        return self.n_hidden * (self.n_inputs + 1) + self.n_outputs * (self.n_hidden + 1)
+        return sum(units * width for units, width in self.shapes)
 
-    def unpack(self, theta: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Las dos capas, con el sesgo al final: (redes, ocultas, entradas + 1) y (redes, salidas, ocultas + 1)."""
-        cut = self.n_hidden * (self.n_inputs + 1)
-        first = theta[:, :cut].reshape(len(theta), self.n_hidden, -1)
-        return first, theta[:, cut:].reshape(len(theta), -1, self.n_hidden + 1)
+    def unpack(self, theta: np.ndarray) -> list[np.ndarray]:
+        """Las capas, cada una de forma (redes, unidades, pesos de una unidad), con el sesgo al final."""
+        layers = []
+        for units, width in self.shapes:
+            layers.append(theta[:, : units * width].reshape(-1, units, width))
+            theta = theta[:, units * width :]
+        return layers
 
     @staticmethod
-    def pack(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    def pack(*layers: np.ndarray) -> np.ndarray:
         """La inversa de ``unpack``."""
-        return np.concatenate([first.reshape(len(first), -1), second.reshape(len(first), -1)], axis=1)
+        return np.concatenate([layer.reshape(len(layer), -1) for layer in layers], axis=1)
 
     def forward(self, theta: np.ndarray, inputs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Las activaciones (redes, ocultas, filas) y f (redes, salidas, filas), para ``inputs = with_ones(X)``."""
-        first, second = self.unpack(theta)
-        hidden = _HiddenLayer(first, inputs)
-        return hidden.values(), hidden.output(second)
+        return _HiddenLayer(self.unpack(theta)[0], inputs).values(), self.outputs(theta, inputs)
 
     def outputs(self, theta: np.ndarray, inputs: np.ndarray) -> np.ndarray:
         """Solo la f de ``forward``."""
-        first, second = self.unpack(theta)
-        return _HiddenLayer(first, inputs).output(second)
+        return self._propagate(theta, inputs)[2]
+
+    def _propagate(self, theta: np.ndarray, inputs: np.ndarray) -> tuple["_HiddenLayer", np.ndarray, np.ndarray]:
+        """La capa oculta, los pesos w que salen de ella, (redes, salidas, ocultas), y f."""
+        first, second, *noise = self.unpack(theta)
+        w, w0 = second[..., : self.n_hidden], second[..., -1:]
+        if noise:
+            w = np.hstack([w, noise[0][..., :-1]])
+            w0 = np.hstack([w0, noise[0][..., -1:]])
+        hidden = _HiddenLayer(first, inputs)
+        f = hidden.output(w, w0)
+        if self.direct:
+            f[:, : self.n_outputs] += second[..., self.n_hidden : -1] @ inputs[:-1]
+        return hidden, w, f
 
     def backward(self, theta: np.ndarray, inputs: np.ndarray, derivative: Field) -> np.ndarray:
         """El gradiente (redes, pesos) de una función de f, dada su derivada respecto de f: la retropropagación."""
-        first, second = self.unpack(theta)
-        w = second[..., :-1].swapaxes(1, 2)  # (redes, ocultas, salidas)
-
         # La ida: de x a h, de h a f, y de f al residuo eₙ.
-        hidden = _HiddenLayer(first, inputs)
-        f = hidden.output(second)
+        hidden, w, f = self._propagate(theta, inputs)
         e = derivative(f)
 
         # La vuelta, con Δₙⱼ = eₙ wⱼ hₙⱼ (1 − hₙⱼ), que es (10.7). El sesgo cⱼ es el peso de una entrada que vale 1.
         d_w0 = e.sum(axis=2, keepdims=True)  # Σₙ eₙ
         d_w = hidden.sum_times(e, d_w0)  # Σₙ eₙ hₙⱼ
         # Σₙ Δₙⱼ xₙ. Con varias salidas se suman sus eₙ wⱼ; con una, wⱼ sale de la suma, lo que ahorra una pasada.
-        d_u = hidden.backward(w @ e) if self.n_outputs > 1 else w * hidden.backward(e)
-        return self.pack(d_u, np.concatenate([d_w, d_w0], axis=2))
+        w = w.swapaxes(1, 2)
+        d_u = hidden.backward(w @ e) if e.shape[1] > 1 else w * hidden.backward(e)
+
+        if not (self.direct or self.noise_output):
+            return self.pack(d_u, np.concatenate([d_w, d_w0], axis=2))
+        k = self.n_outputs
+        d_v = [e[:, :k] @ inputs[:-1].T] if self.direct else []  # Σₙ eₙ xₙ
+        return self.pack(d_u, np.concatenate([d_w[:, :k], *d_v, d_w0[:, :k]], axis=2), d_w[:, k:], d_w0[:, k:])
 
     def logits(self, theta: np.ndarray, X: np.ndarray) -> np.ndarray:
         """f(x, θ): forma (redes, filas, salidas)."""
@@ -101,9 +128,9 @@ class _HiddenLayer:
         """h."""
         return (1 + self.g) / 2
 
-    def output(self, second: np.ndarray) -> np.ndarray:
+    def output(self, w: np.ndarray, w0: np.ndarray) -> np.ndarray:
         """fₙ = w₀ + Σⱼ wⱼ hₙⱼ."""
-        half_w, w0 = second[..., :-1] / 2, second[..., -1:]
+        half_w = w / 2
         f = half_w @ self.g
         f += half_w.sum(axis=2, keepdims=True) + w0
         return f

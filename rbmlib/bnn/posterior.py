@@ -21,7 +21,7 @@ class Posterior:
 
     ``X`` es (filas, entradas), e ``y``, (filas,). ``prior_scale`` es la desviación típica a priori: un número, o una
     por peso. Sin ``likelihood``, ``y`` son clases numeradas desde 0; con ``Gaussian(ruido)``, es una regresión.
-    ``power`` es el exponente λ de la verosimilitud en el recocido.
+    ``power`` es el exponente λ de la verosimilitud en el recocido. Una fila de peso 2 en ``weights`` cuenta como dos.
     """
 
     network: Network
@@ -30,6 +30,7 @@ class Posterior:
     prior_scale: float | np.ndarray = 1.0
     power: float = 1.0
     likelihood: Likelihood = None  # type: ignore[assignment]
+    weights: np.ndarray | None = None
 
     def __post_init__(self) -> None:
         if self.likelihood is None:
@@ -54,7 +55,9 @@ class Posterior:
 
     def on_rows(self, rows: np.ndarray) -> "Posterior":
         """La posterior que darían solo esas filas."""
-        return replace(self, X=self.X[rows], y=self.y[rows])
+        return replace(
+            self, X=self.X[rows], y=self.y[rows], weights=None if self.weights is None else self.weights[rows]
+        )
 
     def sample_prior(self, n_draws: int, rng: np.random.Generator) -> np.ndarray:
         """Muestras de la distribución a priori: forma (redes, pesos)."""
@@ -74,7 +77,7 @@ class Posterior:
 
     def log_likelihood(self, theta: np.ndarray) -> np.ndarray:
         """La log-verosimilitud de todas las filas: un valor por red."""
-        return self._in_groups(lambda some: self.row_log_likelihood(some).sum(axis=1), theta)
+        return self._in_groups(lambda some: self.weighted(self.row_log_likelihood(some)).sum(axis=1), theta)
 
     def log_density(self, theta: np.ndarray) -> np.ndarray:
         """La log-posterior sin normalizar, es decir, −E(θ): un valor por red."""
@@ -89,8 +92,12 @@ class Posterior:
         theta = theta.astype(self._inputs.dtype, copy=False)
         return self.power * self.likelihood_gradient(theta) + self.prior.gradient(theta)
 
+    def weighted(self, values: np.ndarray) -> np.ndarray:
+        """Unos valores, con las filas en el último eje, por el peso de cada fila."""
+        return values if self.weights is None else values * self.weights.astype(values.dtype)
+
     def _derivative(self, f: np.ndarray) -> np.ndarray:
-        return self.likelihood.derivative(f, self._targets)
+        return self.weighted(self.likelihood.derivative(f, self._targets))
 
     def _in_groups(self, function: Field, theta: np.ndarray) -> np.ndarray:
         if len(theta) <= self._group_size:

@@ -7,6 +7,10 @@ import numpy as np
 
 from rbmlib.bnn.network import Network
 
+NO_FACTOR = -1
+DIRECT = 1.0
+NOISE = 2.0
+
 
 @dataclass(frozen=True, eq=False)
 class NormalPrior:
@@ -43,8 +47,9 @@ class NormalPrior:
 class ScaleModel:
     """La escala de cada peso como producto de una base y de unos pocos factores, cuyos logaritmos son N(0, 1).
 
-    Hay un factor por capa y, en la primera, otro por columna de la tabla y uno para los sesgos. ``columns`` dice de
-    qué columna sale cada entrada. ``log_factors`` los guarda así: las dos capas, las columnas y los sesgos.
+    Hay un factor por capa, otro por columna de la tabla, que multiplica los pesos que salen de ella, y uno para los
+    sesgos ocultos. ``columns`` dice de qué columna sale cada entrada. ``log_factors`` los guarda así: las dos capas, las
+    columnas y los sesgos; después, si la red los tiene, el del término lineal y el de la salida del ruido.
     """
 
     network: Network
@@ -53,22 +58,32 @@ class ScaleModel:
     @property
     def n_factors(self) -> int:
         """La longitud de ``log_factors``."""
-        return int(self.columns.max()) + 4
+        return int(self._layout[1].max()) + 1
 
     def scales(self, log_factors: np.ndarray) -> np.ndarray:
         """La desviación típica de cada peso: (pesos,)."""
-        network, factors = self.network, np.exp(log_factors)
-        first = 2 / np.sqrt(self.n_factors - 3) * factors[0] * factors[self._places]
-        second = 6 / np.sqrt(network.n_hidden) * factors[1]
-        return np.append(np.tile(first, network.n_hidden), np.full(network.n_outputs * (network.n_hidden + 1), second))
+        base, places = self._layout
+        return base * np.exp(np.where(places == NO_FACTOR, 0, log_factors[places]).sum(axis=0))
 
     def gradient(self, log_factors: np.ndarray, theta: np.ndarray) -> np.ndarray:
         """El gradiente de log p(datos) + log p(``log_factors``), estimado con muestras ``theta`` de la posterior."""
-        first, second = self.network.unpack(NormalPrior(self.scales(log_factors)).scale_gradient(theta)[None])
-        evidence = np.bincount(self._places, first.sum(axis=(0, 1)))
-        evidence[:2] = first.sum(), second.sum()
-        return evidence - log_factors
+        places = self._layout[1]
+        by_weight = np.broadcast_to(NormalPrior(self.scales(log_factors)).scale_gradient(theta), places.shape)
+        used = places != NO_FACTOR
+        return np.bincount(places[used], by_weight[used]) - log_factors
 
-    @property
-    def _places(self) -> np.ndarray:
-        return np.append(self.columns + 2, self.n_factors - 1)
+    @cached_property
+    def _layout(self) -> tuple[np.ndarray, np.ndarray]:
+        """La base de cada peso, (pesos,), y las posiciones del factor de su capa y del de su columna, (2, pesos)."""
+        network, n_columns = self.network, self.columns.max() + 1
+        last = n_columns + 2  # la posición del factor de los sesgos
+        hidden = [(2 / np.sqrt(n_columns), 0, place) for place in [*self.columns + 2, last]]
+        output = [(6 / np.sqrt(network.n_hidden), 1, NO_FACTOR)] * (network.n_hidden + 1)
+        if network.direct:
+            last += 1
+            output[-1:-1] = [(DIRECT / np.sqrt(n_columns), last, place) for place in self.columns + 2]
+        weights = hidden * network.n_hidden + output * network.n_outputs
+        if network.noise_output:
+            weights += [(NOISE / np.sqrt(network.n_hidden), last + 1, NO_FACTOR)] * (network.n_hidden + 1)
+        base, *places = zip(*weights, strict=True)
+        return np.array(base), np.array(places)

@@ -7,9 +7,8 @@ import emcee
 import numpy as np
 
 from rbmlib.bnn.chains import Chains
-from rbmlib.bnn.diagnostics import MAX_ERROR, MAX_RHAT, MIN_ESS, Diagnostics, monte_carlo_error, worst_rhat_and_ess
+from rbmlib.bnn.diagnostics import MAX_RHAT, MIN_ESS, Diagnostics, monte_carlo_error, worst_rhat_and_ess
 from rbmlib.bnn.hmc import HamiltonianMove
-from rbmlib.bnn.likelihoods import Gaussian
 from rbmlib.bnn.posterior import Posterior
 from rbmlib.bnn.warmup import Warm, warm_up
 from rbmlib.markov import Field, Report
@@ -18,7 +17,7 @@ MOVES = ("hmc", "stretch", "de")
 HMC_WALKERS = 16
 LARGE_PROBLEM = 4000  # filas × unidades ocultas: desde aquí cada caminante cuesta, y un clasificador usa la mitad
 FIRST_RUN = 250
-FAIR_TRY = 25_000  # gradientes por caminante que se dedican a buscar la convergencia
+GRADIENT_BUDGET = 50_000  # por caminante, sin el calentamiento
 STEP_BUDGET = 8000
 RARE_DIVERGENCES = 0.001
 MAX_RESTARTS = 6
@@ -27,11 +26,8 @@ WATCHED_ROWS = 100
 MAX_STORED_BYTES = 2 * 10**9
 
 
-class ConvergenceError(RuntimeError):
-    """El muestreo agotó sus pasos sin ser fiable. Conserva ``draws`` y ``diagnostics`` para examinarlos."""
-
-    draws: np.ndarray
-    diagnostics: Diagnostics
+class ConvergenceError(FloatingPointError):
+    """Los caminantes no dieron un solo paso, así que no hay muestras de la posterior."""
 
 
 def make_move(name: str, gradient: Field, scale: float) -> emcee.moves.Move:
@@ -55,9 +51,9 @@ def sample_posterior(
 ) -> tuple[np.ndarray, Diagnostics]:
     """Muestras de forma (pasos, caminantes, pesos), y sus diagnósticos. HMC puede seguir un calentamiento, ``warm``.
 
-    Con ``n_steps=None`` duplica la corrida hasta que converge o, tras un intento razonable, hasta que su error de
-    Monte Carlo es pequeño; si no, falla con ``ConvergenceError``. Mientras las divergencias no sean raras, acorta el
-    paso y vuelve a empezar.
+    Con ``n_steps=None`` duplica la corrida hasta que converge, mientras quepa esperar que lo haga dentro del
+    presupuesto. Si termina sin converger, avisa con un ``ConvergenceWarning``. Mientras las divergencias no sean raras,
+    acorta el paso y vuelve a empezar.
     """
     n_walkers, budget = plan(posterior, move_name, n_walkers, n_steps)
     if move_name == "hmc":
@@ -72,11 +68,16 @@ def sample_posterior(
     for length in _doublings(chains, budget, report):
         if n_steps is None or length == budget:
             diagnostics = _diagnose(chains, watched)
-            tried_enough = chains.move.n_gradients >= FAIR_TRY or length == STEP_BUDGET
-            if diagnostics.converged or (tried_enough and diagnostics.precise):
-                return chains.draws, diagnostics
-    _complain(chains.draws, diagnostics, fatal=n_steps is None)
+            if diagnostics.converged or _growth_needed(diagnostics) * chains.move.n_gradients > GRADIENT_BUDGET:
+                break
+    if not diagnostics.converged:
+        _complain(diagnostics)
     return chains.draws, diagnostics
+
+
+def _growth_needed(diagnostics: Diagnostics) -> float:
+    """Cuántas veces más larga tendría que ser la corrida: R̂ − 1 baja como 1 / pasos, y lo mínimo es duplicarla."""
+    return max((diagnostics.rhat - 1) / (MAX_RHAT - 1), 2)
 
 
 def _doublings(chains: Chains, budget: int, report: Report | None) -> Iterator[int]:
@@ -104,7 +105,7 @@ def plan(posterior: Posterior, move_name: str, n_walkers: int | None, n_steps: i
     if move_name == "hmc":
         costly = len(posterior.X) * posterior.network.n_hidden >= LARGE_PROBLEM
         # En una regresión cada caminante suele quedarse en su moda, y el error solo baja con más caminantes.
-        regression = isinstance(posterior.likelihood, Gaussian)
+        regression = hasattr(posterior.likelihood, "noise")
         n_walkers = n_walkers or (HMC_WALKERS // 2 if costly and not regression else HMC_WALKERS)
     elif n_steps is None:
         raise ValueError(f"move={move_name!r} necesita un n_steps explícito, por ejemplo 5000.")
@@ -127,11 +128,11 @@ def _diagnose(chains: Chains, watched: Posterior) -> Diagnostics:
     theta = chains.draws.reshape(-1, n_weights)
     acceptance = float(chains.sampler.acceptance_fraction.mean())
     if acceptance == 0 and n_steps >= MIN_STEPS_TO_JUDGE:
-        raise FloatingPointError(
+        raise ConvergenceError(
             "El muestreo divergió: no se aceptó ningún paso. Reduce prior_scale o usa standardize=True."
         )
-    if isinstance(watched.likelihood, Gaussian):
-        values = watched.outputs(theta).reshape(n_steps, n_walkers, -1)
+    if hasattr(watched.likelihood, "noise"):  # una regresión
+        values = watched.outputs(theta)[:, 0].reshape(n_steps, n_walkers, -1)
         error = monte_carlo_error(values, watched.likelihood.noise)
     else:
         values = watched.row_log_likelihood(theta).reshape(n_steps, n_walkers, -1)
@@ -139,21 +140,13 @@ def _diagnose(chains: Chains, watched: Posterior) -> Diagnostics:
     return Diagnostics(*worst_rhat_and_ess(values), acceptance, chains.move.divergences, n_steps, error)
 
 
-def _complain(draws: np.ndarray, diagnostics: Diagnostics, fatal: bool) -> None:
+def _complain(diagnostics: Diagnostics) -> None:
     from sklearn.exceptions import ConvergenceWarning
 
-    summary = (
-        f"El muestreo no convergió ({diagnostics}). Se exige R-hat <= {MAX_RHAT} y ESS >= {MIN_ESS} o, en una corrida "
-        f"larga, un error de Monte Carlo de {MAX_ERROR} o menos."
+    warnings.warn(
+        "El muestreo no convergió: sus caminantes dieron con ajustes distintos, y las predicciones son el promedio de "
+        "todos. Pueden ser buenas, pero nada lo asegura: compruébalas, con sus intervalos, en filas que el modelo no "
+        f"haya visto. ({diagnostics}; se exige R-hat <= {MAX_RHAT} y ESS >= {MIN_ESS}. Aumenta n_steps si falta poco.)",
+        ConvergenceWarning,
+        stacklevel=5,
     )
-    if not fatal:
-        advice = "Aumenta n_steps, o usa move='hmc' con n_steps=None."
-        warnings.warn(f"{summary} {advice}", ConvergenceWarning, stacklevel=5)
-        return
-    error = ConvergenceError(
-        f"{summary} Usa prior_scale='auto' o un número menor, standardize=True, otro n_hidden o más n_walkers. "
-        "Las muestras están en el atributo draws de este error."
-    )
-    error.draws = draws
-    error.diagnostics = diagnostics
-    raise error

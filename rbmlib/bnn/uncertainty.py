@@ -1,8 +1,10 @@
 """La duda de una predicción: su entropía, repartida en dos fuentes, y sus cuantiles (capítulos 11 y 12)."""
 
+from typing import Any
+
 import numpy as np
 
-from rbmlib.numerics import normal_cdf, normal_quantile
+from rbmlib.bnn.likelihoods import NORMAL
 
 MAX_ITERATIONS = 100
 
@@ -30,27 +32,32 @@ def sample_quantiles(samples: np.ndarray, probabilities: tuple[float, ...]) -> n
     return np.moveaxis(low + fraction * (high - low), -1, 0)
 
 
-def mixture_quantile(means: np.ndarray, noise: float, probability: float) -> np.ndarray:
-    """El cuantil de una mezcla de normales con esas medias y desviación típica ``noise``: uno por fila.
+def mixture_quantile(
+    means: np.ndarray, noise: np.ndarray | float, probability: float, shape: Any = NORMAL
+) -> np.ndarray:
+    """El cuantil de la mezcla de ``means`` + ``noise`` · z, con z de la distribución ``shape``: uno por fila.
 
-    ``means`` es (muestras, filas). Resuelve F(q) = ``probability`` con el método de Newton, y biseca si un paso se
-    sale del intervalo seguro.
+    ``means`` es (muestras, filas), y ``noise``, un número o lo mismo. Resuelve F(q) = ``probability`` con el método de
+    Newton, y biseca si un paso se sale del intervalo seguro.
     """
-    means = means / noise
-    z = normal_quantile(probability)
-    low, high = means.min(axis=0) + z, means.max(axis=0) + z
-    q = (means.mean(axis=0) + z * np.sqrt(means.var(axis=0) + 1)).clip(low, high)
+    means, noise = (np.ascontiguousarray(x.T) for x in np.broadcast_arrays(means, noise))
+    z = shape.quantile(probability)
+    each = means + noise * z
+    low, high = each.min(axis=1), each.max(axis=1)
+    typical = noise.mean(axis=1)
+    q = (means.mean(axis=1) + z * np.sqrt(means.var(axis=1) + typical**2)).clip(low, high)
     pending = np.arange(len(q))
     for _ in range(MAX_ITERATIONS):
-        at = q[pending]
-        distance = at - means[:, pending]
-        excess = normal_cdf(distance).mean(axis=0) - probability
-        slope = np.exp(-0.5 * distance**2).mean(axis=0) / np.sqrt(2 * np.pi)
+        at, scale = q[pending], noise[pending]
+        distance = (at[:, None] - means[pending]) / scale
+        excess = shape.cdf(distance).mean(axis=1) - probability
+        slope = (np.exp(shape.log_density(distance)) / scale).mean(axis=1)
         low, high = np.where(excess < 0, at, low), np.where(excess > 0, at, high)
         newton = at - excess / np.maximum(slope, 1e-100)
         q[pending] = np.where((low <= newton) & (newton <= high), newton, (low + high) / 2)
-        far = np.abs(q[pending] - at) > 1e-2  # tras un paso tan corto, el error de Newton es del orden de su cuadrado
+        # Tras un paso tan corto, el error de Newton es del orden de su cuadrado.
+        far = np.abs(q[pending] - at) > 1e-2 * typical[pending]
         pending, low, high = pending[far], low[far], high[far]
         if not len(pending):
             break
-    return noise * q
+    return q

@@ -71,7 +71,7 @@ class BayesianRegularizedNetwork(RegressorMixin, TableNetwork):
         check_count("n_starts", self.n_starts)
         check_count("trace_probes", self.trace_probes, optional=True)
         with self._fitting() as fresh:
-            inputs, target = fresh._learn_inputs(X, y, standardize=True, compress=True)
+            inputs, target = fresh._learn_inputs(X, y, standardize=True, tails="bent")
             fresh._fit(inputs, read_target(target), make_generator(self.random_state))
         return self
 

@@ -1,5 +1,7 @@
 """La red neuronal bayesiana como clasificador de scikit-learn."""
 
+from numbers import Real
+
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
@@ -15,6 +17,7 @@ from rbmlib.models.sampled import SampledNetwork, check_rows, tails
 from rbmlib.models.storage import Contents
 from rbmlib.pooling import FEW_ROWS
 from rbmlib.tables.kinds import FEW_VALUES
+from rbmlib.tables.preparation import Rows
 from rbmlib.tables.validation import spanish_errors
 from rbmlib.tables.values import is_number, level_codes
 
@@ -79,16 +82,18 @@ class BayesianNeuralNetwork(ClassifierMixin, SampledNetwork):
 
     def predict_proba(self, X: ArrayLike) -> np.ndarray:
         """La distribución predictiva a posteriori: forma (filas, clases)."""
-        return np.concatenate([block.mean(axis=0) for block in self._blocks(X, Network.probabilities)])
+        return self._mean(self._rows(X))
 
     def predict_proba_samples(self, X: ArrayLike) -> np.ndarray:
         """Las probabilidades según cada muestra de los pesos: forma (muestras, filas, clases)."""
-        return np.concatenate(list(self._blocks(X, Network.probabilities, keep_all=True)), axis=1)
+        return np.concatenate(list(self._blocks(self._rows(X), Network.probabilities, keep_all=True)), axis=1)
 
     def predict_proba_interval(self, X: ArrayLike, level: float = 0.9) -> tuple[np.ndarray, np.ndarray]:
         """El intervalo de credibilidad central de cada probabilidad: (bajo, alto), los dos (filas, clases)."""
         probabilities = tails(level)
-        limits = [sample_quantiles(block, probabilities) for block in self._blocks(X, Network.probabilities)]
+        limits = [
+            sample_quantiles(block, probabilities) for block in self._blocks(self._rows(X), Network.probabilities)
+        ]
         low, high = np.concatenate(limits, axis=1)
         return low, high
 
@@ -99,14 +104,26 @@ class BayesianNeuralNetwork(ClassifierMixin, SampledNetwork):
 
     def uncertainty(self, X: ArrayLike) -> pd.DataFrame:
         """Un DataFrame con la entropía de cada fila, en nats: ``total`` = ``aleatoria`` + ``epistemica`` (11.4)."""
-        parts = np.concatenate([split_entropy(block) for block in self._blocks(X, Network.probabilities)])
+        parts = np.concatenate([split_entropy(block) for block in self._blocks(self._rows(X), Network.probabilities)])
         return pd.DataFrame(parts, row_index(X), ["total", "aleatoria", "epistemica"])
+
+    def _mean(self, rows: Rows) -> np.ndarray:
+        return np.concatenate([block.mean(axis=0) for block in self._blocks(rows, Network.probabilities)])
+
+    def _effect(self, own: np.ndarray, typical: np.ndarray) -> np.ndarray:
+        chosen = self.classes_ == (self.classes_[own.argmax(axis=1), None] if own.shape[1] > 2 else self.classes_[1])
+
+        def log_odds(p: np.ndarray) -> np.ndarray:
+            p = p + 1e-300
+            return np.log(p.sum(axis=1, where=chosen)) - np.log(p.sum(axis=1, where=~chosen))
+
+        return log_odds(own) - log_odds(typical)
 
     def _pose(self, inputs: np.ndarray, y: np.ndarray, categorical: bool) -> Posterior:
         with spanish_errors():
             self.classes_, codes, counts = np.unique(y, return_inverse=True, return_counts=True)
         _check_classes(self.classes_, counts, categorical)
-        return Posterior(Network(inputs.shape[1], self.n_hidden, len(self.classes_)), inputs, codes)
+        return Posterior(Network(inputs.shape[1], self.n_hidden, len(self.classes_), self._auto), inputs, codes)
 
     def _pointwise(self, X: ArrayLike, y: ArrayLike) -> tuple:
         p = self.predict_proba_samples(X)
@@ -132,6 +149,10 @@ def _check_classes(classes: np.ndarray, counts: np.ndarray, categorical: bool) -
     """Muchos números distintos son una cantidad, salvo que estén numerados desde 0 o 1 y se repitan."""
     if len(classes) == 1:
         raise DataError("La etiqueta tiene una sola clase, y hacen falta al menos dos.", "(y has only 1 class)")
+    if not isinstance(classes.tolist()[0], str | Real) or classes.dtype.kind in "mM":
+        raise DataError(
+            f"La etiqueta tiene clases como «{classes[0]}», que no son texto ni números.", "Usa astype(str)."
+        )
     if len(classes) <= FEW_VALUES:
         return
     quantity = False

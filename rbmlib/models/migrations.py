@@ -18,6 +18,8 @@ def upgrade(file: Contents) -> None:
         _rbm_from_1(file.header)
     if file.header["version"] < 3 and "network" in file.header:
         _network_from_2(*file)
+    if file.header["version"] < 4 and "target" in file.header:
+        _regressor_from_3(file.header)
 
 
 def _rbm_from_1(header: dict[str, Any]) -> None:
@@ -47,3 +49,11 @@ def _network_from_2(header: dict[str, Any], arrays: dict[str, np.ndarray]) -> No
         parts = [NumberInput(0.0, 1.0, [0.0])] * network.n_inputs
     header["preparation"] = {"schema": header.get("schema", implied.to_json()), "parts": map(vars, parts)}
     arrays["prior_scale"] = np.full(network.n_weights, float(header["settings"]["prior_scale"]))
+
+
+def _regressor_from_3(header: dict[str, Any]) -> None:
+    """El ruido era normal y constante."""
+    target = header["target"]
+    header["settings"]["noise"] = "constant"
+    header["likelihood"] = {"noise": target["noise"] / target["unit"]}
+    target["lowest"] = -np.inf

@@ -9,7 +9,7 @@ from sklearn.utils.validation import check_array, check_X_y, column_or_1d
 
 from rbmlib.models.base import Model
 from rbmlib.models.storage import Contents
-from rbmlib.tables.inputs import check_magnitude
+from rbmlib.tables.inputs import Tails, check_magnitude
 from rbmlib.tables.preparation import Preparation, Rows
 from rbmlib.tables.validation import spanish_errors
 from rbmlib.tables.values import as_numbers
@@ -19,13 +19,12 @@ class TableNetwork(Model):
     """Una red cuyas entradas salen de una tabla, a través de la ``Preparation`` que aprende en ``fit``."""
 
     def unknown_cells(self, X: ArrayLike) -> pd.DataFrame:
-        """Qué celdas no cuentan al predecir, por ser nuevas o muy lejanas: un valor lógico por fila y columna."""
-        unknown = self._rows(X).unknown[:, self.preparation_.first_inputs]
-        return pd.DataFrame(unknown, row_index(X), self._schema.names)
+        """Qué celdas son nuevas, o están muy lejos de las del entrenamiento: un valor lógico por fila y columna."""
+        return pd.DataFrame(self._rows(X).strange, row_index(X), self._schema.names)
 
-    def _learn_inputs(self, X: Any, y: Any, standardize: bool, compress: bool) -> tuple[np.ndarray, np.ndarray]:
+    def _learn_inputs(self, X: Any, y: Any, standardize: bool, tails: Tails) -> tuple[np.ndarray, np.ndarray]:
         """Aprende a preparar las columnas de X. Devuelve las entradas, e y como arreglo."""
-        self.preparation_ = Preparation.of(X, standardize, compress)
+        self.preparation_ = Preparation.of(X, standardize, tails)
         self._schema = self.preparation_.schema
         self._check_columns(X, reset=True)
         self.target_name_ = y.name if isinstance(y, pd.Series) and isinstance(y.name, str) else None

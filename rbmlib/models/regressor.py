@@ -1,22 +1,26 @@
 """La red neuronal bayesiana como regresor de scikit-learn."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import asdict, dataclass, field
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import RegressorMixin
 
-from rbmlib.arguments import make_generator
+from rbmlib.arguments import check_choice, make_generator
 from rbmlib.bnn.likelihoods import Gaussian
 from rbmlib.bnn.network import Network
 from rbmlib.bnn.posterior import Posterior
+from rbmlib.bnn.student import StudentNoise
 from rbmlib.bnn.uncertainty import mixture_quantile
+from rbmlib.markov import Report
 from rbmlib.models.networks import read_target
 from rbmlib.models.sampled import SampledNetwork, check_rows, tails
 from rbmlib.models.storage import Contents
-from rbmlib.numerics import log_sum_exp
+from rbmlib.numerics import log_sum_exp, normal_cdf
+from rbmlib.tables.inputs import deviation
+from rbmlib.tables.preparation import Rows
 
 
 @dataclass(eq=False, repr=False)
@@ -46,58 +50,110 @@ class BayesianNeuralRegressor(RegressorMixin, SampledNetwork):
     KIND = "BayesianNeuralRegressor"
 
     n_hidden: int = 16
+    noise: Literal["auto", "constant"] = field(default="auto", kw_only=True)
+
+    _tails = "both"
 
     def predict(self, X: ArrayLike, return_std: bool = False) -> Any:
         """La media predictiva de cada fila. Con ``return_std``, también la desviación típica de una y nueva."""
-        mean, variance = np.hstack([(block.mean(axis=0), block.var(axis=0)) for block in self._curves(X)])
-        return (mean, np.sqrt(variance + self.noise_**2)) if return_std else mean
+        if not return_std:
+            return self._mean(self._rows(X))
+        means, variances = [], []
+        for f in self._outputs(self._rows(X)):
+            noise_variance = np.broadcast_to(self.likelihood_.scale(f) ** 2, f[:, 0].shape).mean(axis=0)
+            means.append(f[:, 0].mean(axis=0))
+            variances.append(f[:, 0].var(axis=0) + self.likelihood_.shape.variance * noise_variance)
+        return self._in_units(np.hstack(means)), self._unit * np.sqrt(np.hstack(variances))
 
     def predict_samples(self, X: ArrayLike) -> np.ndarray:
-        """La curva de cada muestra de los pesos, sin el ruido: (muestras, filas). Da la banda de la media."""
-        return np.hstack(list(self._curves(X, keep_all=True)))
+        """La media de y según cada muestra de los pesos, sin el ruido: (muestras, filas). Da la banda de la media."""
+        return self._center + self._unit * np.hstack([f[:, 0] for f in self._outputs(self._rows(X), keep_all=True)])
 
     def predict_interval(self, X: ArrayLike, level: float = 0.9) -> tuple[np.ndarray, np.ndarray]:
         """El intervalo central que contiene una y nueva con probabilidad ``level``: (bajo, alto), los dos (filas,)."""
         probabilities = tails(level)
-        low, high = np.hstack([[mixture_quantile(f, self.noise_, p) for p in probabilities] for f in self._curves(X)])
+        limits = []
+        for f in self._outputs(self._rows(X)):
+            scale = self.likelihood_.scale(f)
+            limits.append([mixture_quantile(f[:, 0], scale, p, self.likelihood_.shape) for p in probabilities])
+        low, high = self._in_units(np.hstack(limits))
         return low, high
 
     def log_predictive_density(self, X: ArrayLike, y: ArrayLike) -> np.ndarray:
         """log p(y dados x y los datos de entrenamiento): un valor por fila."""
+        rows = self._rows(X)
         pending = read_target(y)
-        check_rows(len(X), len(pending))  # type: ignore[arg-type]
+        check_rows(len(rows.inputs), len(pending))
         parts = []
-        for f in self._curves(X):
-            target, pending = np.split(pending, [f.shape[1]])
+        for f in self._outputs(rows):
+            target, pending = np.split(pending, [f.shape[2]])
             parts.append(log_sum_exp(self._log_likelihood(f, target), axis=0) - np.log(len(f)))
         return np.concatenate(parts)
 
-    def _curves(self, X: ArrayLike, keep_all: bool = False) -> Iterator[np.ndarray]:
-        return (self._center + self._unit * f[..., 0] for f in self._blocks(X, Network.logits, keep_all))
+    def _outputs(self, rows: Rows, keep_all: bool = False) -> Iterator[np.ndarray]:
+        """Las salidas de la red para unas pocas filas cada vez: (muestras, salidas, filas)."""
+        return (f.swapaxes(1, 2) for f in self._blocks(rows, Network.logits, keep_all))
+
+    def _mean(self, rows: Rows) -> np.ndarray:
+        return self._in_units(np.hstack([f[:, 0].mean(axis=0) for f in self._outputs(rows)]))
+
+    def _effect(self, own: np.ndarray, typical: np.ndarray) -> np.ndarray:
+        return own - typical
+
+    def _in_units(self, values: np.ndarray) -> np.ndarray:
+        return np.maximum(self._center + self._unit * values, self._lowest)
 
     def _log_likelihood(self, f: np.ndarray, y: np.ndarray) -> np.ndarray:
-        return Gaussian(self.noise_).log_density(f[:, None], y[None])
+        return self.likelihood_.log_density(f, (y[None] - self._center) / self._unit) - np.log(self._unit)
 
     def _pose(self, inputs: np.ndarray, y: np.ndarray, categorical: bool) -> Posterior:
+        check_choice("noise", self.noise, ("auto", "constant"))
         y = read_target(y)
-        spread = float(y.std() if np.ptp(y) else 1)
+        spread = deviation(y) or 1.0
         self._center, self._unit = (float(y.mean()), spread) if self.standardize else (0.0, 1.0)
-        network = Network(inputs.shape[1], self.n_hidden)
+        varies = self.noise == "auto"
+        self._lowest = 0.0 if varies and y.min() >= 0 else -np.inf
         target = (y - self._center) / self._unit
-        return Posterior(network, inputs, target, likelihood=Gaussian(spread / self._unit))
+        noise = spread / self._unit
+        likelihood = StudentNoise(noise, floor=_resolution(target, noise)) if varies else Gaussian(noise)
+        network = Network(inputs.shape[1], self.n_hidden, direct=self._auto, noise_output=varies)
+        return Posterior(network, inputs, target, likelihood=likelihood)
+
+    def _sample(self, posterior: Posterior, report: Report) -> None:
+        super()._sample(posterior, report)
+        self.likelihood_: Any = self._in_memory.posterior.likelihood
+        low, high = self.likelihood_.shape.quantile(normal_cdf(np.array([-1, 1])))
+        typical = np.median(self.likelihood_.scale(posterior.outputs(self.draws_[-1])))
+        self.noise_ = float(self._unit * typical * (high - low) / 2)
 
     def _pointwise(self, X: ArrayLike, y: ArrayLike) -> tuple:
-        f = self.predict_samples(X)
+        f = np.concatenate(list(self._outputs(self._rows(X), keep_all=True)), axis=2)
         target = read_target(y)
-        check_rows(f.shape[1], len(target))
-        replicas = make_generator(self.random_state).normal(f, self.noise_)
-        return target, ("f", f), replicas, self._log_likelihood(f, target)
+        check_rows(f.shape[2], len(target))
+        z = self.likelihood_.shape.quantile(make_generator(self.random_state).random(f[:, 0].shape))
+        replicas = self._in_units(f[:, 0] + self.likelihood_.scale(f) * z)
+        return target, ("f", self._center + self._unit * f[:, 0]), replicas, self._log_likelihood(f, target)
 
     def _write(self, file: Contents) -> None:
         super()._write(file)
-        file.header["target"] = {"center": self._center, "unit": self._unit, "noise": self.noise_}
+        file.header["target"] = {
+            "center": self._center,
+            "unit": self._unit,
+            "noise": self.noise_,
+            "lowest": self._lowest,
+        }
+        file.header["likelihood"] = asdict(self.likelihood_)
 
     def _read(self, file: Contents) -> None:
         super()._read(file)
-        target = file.header["target"]
-        self._center, self._unit, self.noise_ = (float(target[key]) for key in ("center", "unit", "noise"))
+        target = [float(file.header["target"][key]) for key in ("center", "unit", "noise", "lowest")]
+        self._center, self._unit, self.noise_, self._lowest = target
+        self.likelihood_ = (StudentNoise if self.network_.noise_output else Gaussian)(**file.header["likelihood"])
+
+
+def _resolution(y: np.ndarray, spread: float) -> float:
+    gaps = np.diff(np.unique(y))
+    return float(max(GAP * gaps.min(initial=spread), 0.05 * spread / np.sqrt(len(y))))
+
+
+GAP = 0.25

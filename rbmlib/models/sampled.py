@@ -12,7 +12,6 @@ from numpy.typing import ArrayLike
 from rbmlib.arguments import check_choice, check_count, check_positive, make_generator
 from rbmlib.bnn.diagnostics import Diagnostics
 from rbmlib.bnn.evidence import annealed_log_evidence
-from rbmlib.bnn.likelihoods import Gaussian
 from rbmlib.bnn.network import Network
 from rbmlib.bnn.posterior import Posterior
 from rbmlib.bnn.prior import ScaleModel
@@ -20,14 +19,16 @@ from rbmlib.bnn.sampling import HMC_WALKERS, MAX_STORED_BYTES, MOVES, plan, samp
 from rbmlib.bnn.warmup import warm_up
 from rbmlib.boltzmann import Estimate
 from rbmlib.markov import Report
-from rbmlib.models.networks import TableNetwork
+from rbmlib.models.networks import TableNetwork, row_index
 from rbmlib.models.progress import staged_progress
 from rbmlib.models.storage import Contents
 from rbmlib.numerics import blocks
+from rbmlib.tables.preparation import Rows
 
 VALUES_AT_ONCE = 2**20
-MAX_KEPT_DRAWS = 32_000
-MAX_KEPT_BYTES = 150 * 10**6  # para que el modelo quepa siempre en su archivo
+# Cuántas muestras se conservan, y cuántos bytes: lo que basta para predecir, y lo que cabe en un archivo.
+ENOUGH = 1000, 9 * 10**6
+AT_MOST = 32_000, 150 * 10**6
 EVIDENCE_CHAINS = 32
 
 
@@ -63,18 +64,43 @@ class SampledNetwork(TableNetwork):
 
     _unit = 1.0  # la unidad de y
     _in_memory = _InMemory()
+    _tails = "bent"
 
-    def fit(self, X: ArrayLike, y: ArrayLike, *, callback: Report | None = None) -> Self:
+    def fit(
+        self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None, *, callback: Report | None = None
+    ) -> Self:
         """Muestrea la posterior, dados X (filas, columnas) e y (filas,). Si falla, el modelo queda como estaba.
 
-        ``callback(etapa, hechos, total)`` se llama tras cada paso, en lugar de la barra de progreso.
+        Una fila de peso 2 en ``sample_weight`` cuenta como dos. ``callback(etapa, hechos, total)`` se llama tras cada
+        paso, en lugar de la barra de progreso.
         """
         self._check_settings()
+        weights = None
+        if sample_weight is not None:
+            X, y, weights = _weighted_rows(X, y, sample_weight)
         with self._fitting() as fresh, staged_progress("pasos", self.verbose) as report:
-            inputs, target = fresh._learn_inputs(X, y, self.standardize, compress=self.prior_scale == "auto")
+            inputs, target = fresh._learn_inputs(X, y, self.standardize, self._tails if self._auto else "straight")
             posterior = fresh._pose(inputs, target, getattr(y, "dtype", None) == "category")
-            fresh._sample(posterior, callback or report)
+            fresh._sample(replace(posterior, weights=weights), callback or report)
         return self
+
+    @property
+    def _auto(self) -> bool:
+        return isinstance(self.prior_scale, str) and self.prior_scale == "auto"
+
+    def explain(self, X: ArrayLike) -> pd.DataFrame:
+        """Cuánto mueve cada celda la predicción de su fila, frente a lo que dan los valores típicos de su columna.
+
+        Es un DataFrame como X. Un regresor responde en las unidades de y. Un clasificador, en log-*odds* de la última
+        clase o, si hay más de dos, de la predicha.
+        """
+        rows = self._rows(X)
+        own = self._mean(rows)
+        effects = []
+        for column in range(len(self._schema.columns)):
+            typical = self._mean(rows._replace(unknown=rows.unknown | (self.preparation_.columns == column)))
+            effects.append(self._effect(own, typical))
+        return pd.DataFrame(np.column_stack(effects), row_index(X), self._schema.names)
 
     @property
     def relevance_(self) -> pd.Series:
@@ -96,7 +122,9 @@ class SampledNetwork(TableNetwork):
                     "pickle. Llama a log_evidence antes de guardar, o repite fit."
                 )
             value, error = annealed_log_evidence(posterior, make_generator(self.random_state), n_steps, EVIDENCE_CHAINS)
-            self._evidence[n_steps] = Estimate(value - len(posterior.y) * float(np.log(self._unit)), error)
+            self._evidence[n_steps] = Estimate(
+                value - float(posterior.weighted(np.full(len(posterior.y), np.log(self._unit))).sum()), error
+            )
         return self._evidence[n_steps]
 
     def to_arviz(self, X: ArrayLike, y: ArrayLike) -> Any:
@@ -126,40 +154,35 @@ class SampledNetwork(TableNetwork):
         rng = make_generator(self.random_state)
         self.network_ = posterior.network
         n_walkers, _ = plan(posterior, self.move, self.n_walkers, self.n_steps)
-        scales = ScaleModel(self.network_, self.preparation_.columns) if self.prior_scale == "auto" else None
-        start = scales.scales(np.zeros(scales.n_factors)) if scales else float(self.prior_scale)
-        posterior = replace(posterior, prior_scale=start)
-        noisy = isinstance(posterior.likelihood, Gaussian)
+        scales = ScaleModel(self.network_, self.preparation_.columns) if self._auto else None
+        posterior = posterior if scales else replace(posterior, prior_scale=float(self.prior_scale))
+        noisy = hasattr(posterior.likelihood, "noise")
         warm = None
         if scales or noisy:  # lo aprende HMC, aunque después muestree otro movimiento
             warm = warm_up(posterior, n_walkers if self.move == "hmc" else HMC_WALKERS, rng, report, scales, noisy)
             posterior = warm.posterior
         draws, self.diagnostics_ = sample_posterior(posterior, self.move, n_walkers, self.n_steps, rng, report, warm)
-        stride = max(draws[..., 0].size / MAX_KEPT_DRAWS, draws.nbytes / MAX_KEPT_BYTES)
+        max_draws, max_bytes = ENOUGH if self._auto and self.n_steps is None else AT_MOST
+        stride = max(draws[..., 0].size / max_draws, draws.nbytes / max_bytes)
         self.draws_ = draws[:: int(np.ceil(stride))].copy()
         self.prior_scale_ = posterior.prior.scale
         self._in_memory = _InMemory(posterior)
         self._evidence: dict[int, Estimate] = {}
-        if isinstance(posterior.likelihood, Gaussian):
-            self.noise_ = self._unit * posterior.likelihood.noise
 
-    def _blocks(
-        self, X: ArrayLike, predict: Callable[[Network, np.ndarray, np.ndarray], np.ndarray], keep_all: bool = False
-    ) -> Iterator[np.ndarray]:
-        """Lo que predice cada muestra, (muestras, filas, …), para unas pocas filas cada vez.
+    def _blocks(self, rows: Rows, predict: Callable[..., np.ndarray], keep_all: bool = False) -> Iterator[np.ndarray]:
+        """Lo que da ``predict(red, pesos, entradas)`` con cada muestra, (muestras, filas, …), para unas pocas filas.
 
         Una celda desconocida toma un valor de entrenamiento distinto en cada tramo de las muestras. ``keep_all`` dice
         si van a guardarse todos los bloques.
         """
-        inputs, unknown = self._rows(X)
         theta = self.draws_.reshape(-1, self.network_.n_weights)
         row_bytes = theta[:, 0].nbytes * len(getattr(self, "classes_", ["y"]))
-        if keep_all and row_bytes * len(inputs) > MAX_STORED_BYTES:
+        if keep_all and row_bytes * len(rows.inputs) > MAX_STORED_BYTES:
             raise ValueError("El resultado, con todas las muestras, pasaría de 2 GB. Pide menos filas, o un intervalo.")
         examples = self.preparation_.examples[: len(theta)]
         stretches = np.array_split(theta, len(examples))
-        for rows in blocks(len(inputs), VALUES_AT_ONCE // (len(theta) * self.network_.n_outputs)):
-            filled = np.where(unknown[rows], examples[:, None], inputs[rows])
+        for some in blocks(len(rows.inputs), VALUES_AT_ONCE // (len(theta) * self.network_.n_outputs)):
+            filled = np.where(rows.unknown[some], examples[:, None], rows.inputs[some])
             yield np.concatenate([predict(self.network_, *pair) for pair in zip(stretches, filled, strict=True)])
 
     def _write(self, file: Contents) -> None:
@@ -182,7 +205,7 @@ class SampledNetwork(TableNetwork):
 
     def _check_settings(self) -> None:
         check_count("n_hidden", self.n_hidden)
-        if not (isinstance(self.prior_scale, str) and self.prior_scale == "auto"):
+        if not self._auto:
             check_positive("prior_scale, si no es 'auto',", self.prior_scale)
             if not 1e-15 <= float(self.prior_scale) <= 1e15:  # el gradiente se calcula en float32
                 raise ValueError(f"prior_scale debe estar entre 1e-15 y 1e15; se recibió {self.prior_scale}.")
@@ -190,6 +213,19 @@ class SampledNetwork(TableNetwork):
         check_choice("move", self.move, MOVES)
         check_count("n_walkers", self.n_walkers, minimum=2, optional=True)
         check_count("n_steps", self.n_steps, optional=True)
+
+
+def _weighted_rows(X: Any, y: Any, sample_weight: Any) -> tuple[Any, Any, np.ndarray]:
+    """X, y y sus pesos, sin las filas de peso cero."""
+    weights = np.asarray(sample_weight, dtype=float)
+    X, y = (part if hasattr(part, "iloc") else np.asarray(part, dtype=object if part is X else None) for part in (X, y))
+    check_rows(len(X), len(y))
+    if weights.shape != (len(X),) or not np.isfinite(weights).all() or (weights < 0).any() or not weights.any():
+        raise ValueError(
+            "sample_weight debe tener un número finito y no negativo por fila, y no todos cero. (weights are zero)"
+        )
+    used = weights > 0
+    return X[used], y[used], weights[used]
 
 
 def check_rows(in_X: int, in_y: int) -> None:

@@ -10,15 +10,21 @@ import numpy as np
 import pandas as pd
 
 from rbmlib.errors import ColumnWarning
-from rbmlib.tables.inputs import N_EXAMPLES, NumberInput, TextInput, check_magnitude
+from rbmlib.tables.inputs import N_EXAMPLES, NumberInput, Tails, TextInput, check_magnitude
 from rbmlib.tables.schema import Column, Schema
+
+AVERAGED = "Se promedia sobre los valores de entrenamiento."
 
 
 class Rows(NamedTuple):
-    """Unas filas preparadas: ``inputs`` es (filas, entradas), y ``unknown`` marca las entradas que no valen."""
+    """Unas filas preparadas. ``inputs`` es (filas, entradas), y ``unknown`` marca las entradas que no valen.
+
+    ``strange``, (filas, columnas), marca las celdas desconocidas y las muy lejanas.
+    """
 
     inputs: np.ndarray
     unknown: np.ndarray
+    strange: np.ndarray
 
 
 @dataclass(frozen=True)
@@ -34,14 +40,14 @@ class Preparation:
     parts: list[NumberInput | TextInput]
 
     @classmethod
-    def of(cls, X: Any, standardize: bool = True, compress: bool = False) -> Self:
-        """Aprende de X. ``standardize`` y ``compress`` son los de ``NumberInput.of``."""
+    def of(cls, X: Any, standardize: bool = True, tails: Tails = "straight") -> Self:
+        """Aprende de X. ``standardize`` y ``tails`` son los de ``NumberInput.of``."""
         # De una cantidad no se anota ningún valor, así que puede ser un contador, como un año.
         described = Schema.of(X, isinstance(X, pd.DataFrame)).usable(accepted=["counter"])
-        columns = [Column(c.name) if c.numeric or c.dtype.kind == "b" else c for c in described.columns]
+        columns = [Column(column.name) if column.numeric else column for column in described.columns]
         schema = Schema(columns, described.named)
         parts = [
-            NumberInput.of(values, standardize, compress) if column.numeric else TextInput.of(values, column)
+            NumberInput.of(values, standardize, tails) if column.numeric else TextInput.of(values, column)
             for column, values in _read(schema, X)
         ]
         return cls(schema, parts)
@@ -49,7 +55,7 @@ class Preparation:
     @cached_property
     def columns(self) -> np.ndarray:
         """La posición de la columna de la que sale cada entrada."""
-        return np.repeat(np.arange(len(self.parts)), [part.width for part in self.parts])
+        return np.repeat(np.arange(len(self.parts)), [block.shape[1] for block in self._example_blocks])
 
     @property
     def first_inputs(self) -> np.ndarray:
@@ -60,18 +66,26 @@ class Preparation:
     def examples(self) -> np.ndarray:
         """Entradas que representan a las de entrenamiento, (16, entradas), con cada columna barajada por separado."""
         order = np.random.RandomState(0).permutation  # su secuencia no cambia con la versión de NumPy
-        return np.hstack([part.encode(part.example_values())[0][order(N_EXAMPLES)] for part in self.parts])
+        return np.hstack([block[order(N_EXAMPLES)] for block in self._example_blocks])
+
+    @property
+    def _example_blocks(self) -> list[np.ndarray]:
+        return [part.encode(part.example_values())[0] for part in self.parts]
 
     def read(self, X: Any) -> Rows:
         """Las entradas de esas filas. Avisa de las celdas de las que el entrenamiento no dice nada."""
-        blocks, unknown = [], []
+        blocks, unknown, strange = [], [], []
         for part, (column, values) in zip(self.parts, _read(self.schema, X), strict=True):
-            block, strange = part.encode(values)
+            block, new = part.encode(values)
+            far = part.is_far(values) if isinstance(part, NumberInput) else np.zeros_like(new)
+            gaps = new & pd.isna(values)
+            _warn(column, far, "un valor muy lejos de los del entrenamiento. Cuenta tal cual: comprueba sus unidades.")
+            _warn(column, gaps, f"un faltante, que no hubo en el entrenamiento. {AVERAGED}")
+            _warn(column, new & ~gaps, f"una categoría nueva. {AVERAGED}")
             blocks.append(block)
-            unknown.append(strange)
-            if strange.any():
-                _warn(column, pd.Series(values[strange]))
-        return Rows(np.hstack(blocks), np.column_stack(unknown)[:, self.columns])
+            unknown.append(new)
+            strange.append(new | far)
+        return Rows(np.hstack(blocks), np.column_stack(unknown)[:, self.columns], np.column_stack(strange))
 
     def to_json(self) -> dict[str, Any]:
         """La preparación como datos simples, para el archivo de un modelo."""
@@ -93,11 +107,7 @@ def _read(schema: Schema, X: Any) -> Iterator[tuple[Column, np.ndarray]]:
         yield column, values
 
 
-def _warn(column: Column, cells: pd.Series) -> None:
-    strange = "un valor muy lejos de los del entrenamiento" if column.numeric else "una categoría nueva"
-    counts = {strange: cells.count(), "un faltante, que no hubo en el entrenamiento": cells.isna().sum()}
-    found = " y ".join(f"{n} {'fila' if n == 1 else 'filas'} con {what}" for what, n in counts.items() if n)
-    advice = "Esas celdas cuentan como desconocidas: se promedia sobre los valores de entrenamiento."
-    warnings.warn(
-        ColumnWarning(f"La columna «{column.name}» tiene {found}. {advice}", column=column.name), stacklevel=3
-    )
+def _warn(column: Column, rows: np.ndarray, what: str) -> None:
+    if n := rows.sum():
+        problem = f"La columna «{column.name}» tiene {n} {'fila' if n == 1 else 'filas'} con {what}"
+        warnings.warn(ColumnWarning(problem, column=column.name), stacklevel=3)
