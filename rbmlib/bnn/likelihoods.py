@@ -67,7 +67,6 @@ class Softmax:
 class Normal:
     """La normal estándar, como forma de un ruido."""
 
-    variance = 1.0
     cdf = staticmethod(normal_cdf)
     quantile = staticmethod(normal_quantile)
 
@@ -89,6 +88,14 @@ class Gaussian:
     def scale(self, f: np.ndarray) -> float:
         """La escala del ruido, que no depende de f."""
         return self.noise
+
+    def mean(self, f: np.ndarray) -> np.ndarray:
+        """La media de y: (redes, filas)."""
+        return f[:, 0]
+
+    def variance(self, f: np.ndarray) -> np.ndarray:
+        """La varianza de y: (redes, filas)."""
+        return np.full_like(f[:, 0], self.noise**2)
 
     def targets(self, y: np.ndarray) -> np.ndarray:
         """Las propias respuestas: (1, filas)."""

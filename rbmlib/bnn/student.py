@@ -7,9 +7,9 @@ from typing import ClassVar
 
 import numpy as np
 
-from rbmlib.numerics import sigmoid
-
-LOGITS = np.linspace(-16, 16, 801)  # las probabilidades con que se tabula la función de distribución
+# La malla de las integrales, en una t sin estirar: fina junto a la moda, y tan ancha que deja fuera menos de 10⁻⁵ de la varianza.
+GRID = np.sinh(np.linspace(-26, 26, 5201))
+TINY = 1e-300
 
 
 @dataclass(frozen=True)
@@ -37,42 +37,56 @@ class SkewedT:
         """La varianza, que existe con ``df`` > 2."""
         return self.df / (self.df - 2) * (self.skew**2 - 1 + self.skew**-2) - self.mode**2
 
-    def _stretch(self, z: np.ndarray) -> np.ndarray:
-        return np.exp(log(self.skew) * np.sign(z - self.mode))
+    def _stretch(self, distance: np.ndarray) -> np.ndarray:
+        """``skew`` a la derecha de la moda, y su inverso a la izquierda."""
+        return np.exp(log(self.skew) * np.sign(distance))
 
     def log_density(self, z: np.ndarray) -> np.ndarray:
         """log p(z), elemento a elemento."""
-        t = (z - self.mode) / self._stretch(z)
+        distance = z - self.mode
+        t = distance / self._stretch(distance)
         return self._log_peak + log(2 / (self.skew + 1 / self.skew)) - (self.df + 1) / 2 * np.log1p(t**2 / self.df)
 
     def pull(self, z: np.ndarray) -> np.ndarray:
         """−∂ log p(z) / ∂z. Lejos de la moda tiende a 0: un dato absurdo apenas tira de la red."""
         distance = z - self.mode
-        return (self.df + 1) * distance / (self.df * self._stretch(z) ** 2 + distance**2)
-
-    def quantile(self, probability: np.ndarray | float) -> np.ndarray:
-        """La inversa de la función de distribución. Necesita SciPy."""
-        from scipy.special import stdtrit
-
-        left = 1 / (1 + self.skew**2)  # la probabilidad que queda a la izquierda de la moda
-        below = stdtrit(self.df, probability / left / 2) / self.skew
-        above = -stdtrit(self.df, (1 - probability) / (1 - left) / 2) * self.skew
-        return self.mode + np.where(probability < left, below, above)
+        return (self.df + 1) * distance / (self.df * self._stretch(distance) ** 2 + distance**2)
 
     def cdf(self, z: np.ndarray) -> np.ndarray:
-        """La función de distribución, interpolada entre 801 cuantiles: la exacta tarda veinte veces más."""
-        return np.interp(z, self._quantiles, sigmoid(LOGITS))
+        """La función de distribución, por cuadratura: la fórmula cerrada tarda veinte veces más."""
+        return np.interp(z, *self._table)
+
+    def quantile(self, probability: np.ndarray | float) -> np.ndarray:
+        """La inversa de ``cdf``."""
+        nodes, cumulative = self._table
+        return np.interp(probability, cumulative, nodes)
+
+    def excess(self, z: np.ndarray, power: int) -> np.ndarray:
+        """E[máx(Z − z, 0)^power] / power!, que es la cola 1 − ``cdf`` integrada ``power`` veces desde la derecha."""
+        nodes = self._table[0][::-1]
+        tail = np.exp(self.log_density(nodes))
+        for _ in range(power + 1):
+            tail = -_integral(tail, nodes)
+        return np.interp(z, nodes[::-1], tail[::-1])
 
     @cached_property
-    def _quantiles(self) -> np.ndarray:
-        return self.quantile(sigmoid(LOGITS))
+    def _table(self) -> tuple[np.ndarray, np.ndarray]:
+        nodes = self.mode + GRID * self._stretch(GRID)
+        cumulative = _integral(np.exp(self.log_density(nodes)), nodes)
+        return nodes, cumulative / cumulative[-1]
+
+
+def _integral(values: np.ndarray, nodes: np.ndarray) -> np.ndarray:
+    """La integral desde el primer nodo hasta cada uno, por trapecios."""
+    return np.append(0, np.cumsum((values[1:] + values[:-1]) / 2 * np.diff(nodes)))
 
 
 @dataclass(frozen=True)
 class StudentNoise:
     """Una regresión con dos salidas: y = f₁ + escala · z, con escala = ``floor`` + ``noise`` · exp(f₂) y z ``SkewedT``.
 
-    ``floor`` es la resolución de y: sin ella, unas etiquetas repetidas llevarían la escala a cero.
+    ``floor`` es la resolución de y: sin ella, unas etiquetas repetidas llevarían la escala a cero. Con ``zero``, y
+    no baja de ese valor: lo que caería por debajo se queda en él, como un gasto de cero.
     """
 
     LEARNED: ClassVar = {"noise": 0.0, "df": 2.5, "skew": 0.0}  # lo que aprende el calentamiento, y su cota inferior
@@ -81,6 +95,7 @@ class StudentNoise:
     df: float = 8.0
     skew: float = 1.0
     floor: float = 0.0
+    zero: float | None = None
 
     @cached_property
     def shape(self) -> SkewedT:
@@ -96,13 +111,38 @@ class StudentNoise:
         return self.floor + self.noise * np.exp(f[:, 1])
 
     def log_density(self, f: np.ndarray, targets: np.ndarray) -> np.ndarray:
-        """log p(z) − log escala: (redes, filas)."""
+        """log p(z) − log escala o, si y vale ``zero``, el logaritmo de su probabilidad: (redes, filas)."""
         scale = self.scale(f)
-        return self.shape.log_density((targets - f[:, 0]) / scale) - np.log(scale)
+        z = (targets - f[:, 0]) / scale
+        result = self.shape.log_density(z) - np.log(scale)
+        if self.zero is not None:
+            rows = targets[0] <= self.zero
+            result[:, rows] = np.log(self.shape.cdf(z[:, rows]) + TINY)
+        return result
 
     def derivative(self, f: np.ndarray, targets: np.ndarray) -> np.ndarray:
         """La derivada de ``log_density`` respecto de las dos salidas."""
         scale = self.scale(f)
         z = (targets - f[:, 0]) / scale
         pull = self.shape.pull(z)
-        return np.stack([pull / scale, (pull * z - 1) * (1 - self.floor / scale)], axis=1)
+        widening = pull * z - 1  # respecto de log escala
+        if self.zero is not None:
+            rows = targets[0] <= self.zero
+            pull[:, rows] = -np.exp(self.shape.log_density(z[:, rows])) / (self.shape.cdf(z[:, rows]) + TINY)
+            widening[:, rows] = pull[:, rows] * z[:, rows]
+        return np.stack([pull / scale, widening * (1 - self.floor / scale)], axis=1)
+
+    def mean(self, f: np.ndarray) -> np.ndarray:
+        """La media de y: (redes, filas)."""
+        if self.zero is None:
+            return f[:, 0]
+        scale = self.scale(f)
+        return self.zero + scale * self.shape.excess((self.zero - f[:, 0]) / scale, 1)
+
+    def variance(self, f: np.ndarray) -> np.ndarray:
+        """La varianza de y: (redes, filas)."""
+        scale = self.scale(f)
+        if self.zero is None:
+            return scale**2 * self.shape.variance
+        z = (self.zero - f[:, 0]) / scale
+        return scale**2 * (2 * self.shape.excess(z, 2) - self.shape.excess(z, 1) ** 2)

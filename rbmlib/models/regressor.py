@@ -19,6 +19,7 @@ from rbmlib.models.networks import read_target
 from rbmlib.models.sampled import SampledNetwork, check_rows, tails
 from rbmlib.models.storage import Contents
 from rbmlib.numerics import log_sum_exp, normal_cdf
+from rbmlib.pooling import FEW_ROWS
 from rbmlib.tables.inputs import deviation
 from rbmlib.tables.preparation import Rows
 
@@ -60,14 +61,14 @@ class BayesianNeuralRegressor(RegressorMixin, SampledNetwork):
             return self._mean(self._rows(X))
         means, variances = [], []
         for f in self._outputs(self._rows(X)):
-            noise_variance = np.broadcast_to(self.likelihood_.scale(f) ** 2, f[:, 0].shape).mean(axis=0)
-            means.append(f[:, 0].mean(axis=0))
-            variances.append(f[:, 0].var(axis=0) + self.likelihood_.shape.variance * noise_variance)
+            curves = self.likelihood_.mean(f)
+            means.append(curves.mean(axis=0))
+            variances.append(curves.var(axis=0) + self.likelihood_.variance(f).mean(axis=0))
         return self._in_units(np.hstack(means)), self._unit * np.sqrt(np.hstack(variances))
 
     def predict_samples(self, X: ArrayLike) -> np.ndarray:
         """La media de y según cada muestra de los pesos, sin el ruido: (muestras, filas). Da la banda de la media."""
-        return self._center + self._unit * np.hstack([f[:, 0] for f in self._outputs(self._rows(X), keep_all=True)])
+        return self._in_units(np.hstack([self.likelihood_.mean(f) for f in self._outputs(self._rows(X), keep_all=True)]))
 
     def predict_interval(self, X: ArrayLike, level: float = 0.9) -> tuple[np.ndarray, np.ndarray]:
         """El intervalo central que contiene una y nueva con probabilidad ``level``: (bajo, alto), los dos (filas,)."""
@@ -95,7 +96,7 @@ class BayesianNeuralRegressor(RegressorMixin, SampledNetwork):
         return (f.swapaxes(1, 2) for f in self._blocks(rows, Network.logits, keep_all))
 
     def _mean(self, rows: Rows) -> np.ndarray:
-        return self._in_units(np.hstack([f[:, 0].mean(axis=0) for f in self._outputs(rows)]))
+        return self._in_units(np.hstack([self.likelihood_.mean(f).mean(axis=0) for f in self._outputs(rows)]))
 
     def _effect(self, own: np.ndarray, typical: np.ndarray) -> np.ndarray:
         return own - typical
@@ -104,7 +105,13 @@ class BayesianNeuralRegressor(RegressorMixin, SampledNetwork):
         return np.maximum(self._center + self._unit * values, self._lowest)
 
     def _log_likelihood(self, f: np.ndarray, y: np.ndarray) -> np.ndarray:
-        return self.likelihood_.log_density(f, (y[None] - self._center) / self._unit) - np.log(self._unit)
+        targets = (y[None] - self._center) / self._unit
+        return self.likelihood_.log_density(f, targets) - self._log_units(targets[0])
+
+    def _log_units(self, targets: np.ndarray) -> np.ndarray:
+        """Lo que cambia cada log-densidad con las unidades de y. La probabilidad de un cero no cambia."""
+        zero = getattr(self.likelihood_, "zero", None)
+        return np.where(targets > (-np.inf if zero is None else zero), np.log(self._unit), 0)
 
     def _pose(self, inputs: np.ndarray, y: np.ndarray, categorical: bool) -> Posterior:
         check_choice("noise", self.noise, ("auto", "constant"))
@@ -115,7 +122,8 @@ class BayesianNeuralRegressor(RegressorMixin, SampledNetwork):
         self._lowest = 0.0 if varies and y.min() >= 0 else -np.inf
         target = (y - self._center) / self._unit
         noise = spread / self._unit
-        likelihood = StudentNoise(noise, floor=_resolution(target, noise)) if varies else Gaussian(noise)
+        zero = float(target.min()) if y.min() == 0 and np.sum(y == 0) >= FEW_ROWS else None
+        likelihood = StudentNoise(noise, floor=_resolution(target, noise), zero=zero) if varies else Gaussian(noise)
         network = Network(inputs.shape[1], self.n_hidden, direct=self._auto, noise_output=varies)
         return Posterior(network, inputs, target, likelihood=likelihood)
 
@@ -132,7 +140,7 @@ class BayesianNeuralRegressor(RegressorMixin, SampledNetwork):
         check_rows(f.shape[2], len(target))
         z = self.likelihood_.shape.quantile(make_generator(self.random_state).random(f[:, 0].shape))
         replicas = self._in_units(f[:, 0] + self.likelihood_.scale(f) * z)
-        return target, ("f", self._center + self._unit * f[:, 0]), replicas, self._log_likelihood(f, target)
+        return target, ("f", self._in_units(self.likelihood_.mean(f))), replicas, self._log_likelihood(f, target)
 
     def _write(self, file: Contents) -> None:
         super()._write(file)

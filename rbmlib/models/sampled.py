@@ -62,7 +62,6 @@ class SampledNetwork(TableNetwork):
     random_state: int | None = None
     verbose: bool = True
 
-    _unit = 1.0  # la unidad de y
     _in_memory = _InMemory()
     _tails = "bent"
 
@@ -123,7 +122,7 @@ class SampledNetwork(TableNetwork):
                 )
             value, error = annealed_log_evidence(posterior, make_generator(self.random_state), n_steps, EVIDENCE_CHAINS)
             self._evidence[n_steps] = Estimate(
-                value - float(posterior.weighted(np.full(len(posterior.y), np.log(self._unit))).sum()), error
+                value - float(posterior.weighted(self._log_units(posterior.y)).sum()), error
             )
         return self._evidence[n_steps]
 
@@ -168,6 +167,9 @@ class SampledNetwork(TableNetwork):
         self.prior_scale_ = posterior.prior.scale
         self._in_memory = _InMemory(posterior)
         self._evidence: dict[int, Estimate] = {}
+
+    def _log_units(self, targets: np.ndarray) -> np.ndarray:
+        return np.zeros(len(targets))  # la probabilidad de una clase no tiene unidades
 
     def _blocks(self, rows: Rows, predict: Callable[..., np.ndarray], keep_all: bool = False) -> Iterator[np.ndarray]:
         """Lo que da ``predict(red, pesos, entradas)`` con cada muestra, (muestras, filas, …), para unas pocas filas.
