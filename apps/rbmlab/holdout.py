@@ -15,7 +15,7 @@ UNKNOWN = "celdas desconocidas"
 TEST_SHARE = 0.25
 MAX_TEST_ROWS = 2000
 MIN_CLASS_ROWS = 4
-MAX_DRAWS = 4000  # predecir cuesta en proporción a las muestras, y las de una corrida larga se parecen entre sí
+ROWS_AT_ONCE = 2000
 
 
 @dataclass(frozen=True)
@@ -48,12 +48,11 @@ def hold_out(network: Any, table: pd.DataFrame, label: str, max_rows: int, callb
     seen, truth = train_test_split(y, stratify=y if classes else None, random_state=network.random_state, **sizes)
     X, truth = table.drop(columns=label), truth.sort_index()
     network.fit(X.loc[seen.index], seen, callback=callback)
-    network.draws_ = network.draws_[:: int(np.ceil(network.draws_[..., 0].size / MAX_DRAWS))]
     return Holdout(network, seen.index, truth, *with_warnings(lambda: predict(network, X.loc[truth.index])))
 
 
 def predict(network: Any, table: pd.DataFrame) -> pd.DataFrame:
-    """La predicción de cada fila, su intervalo del 90 %, su incertidumbre y las celdas que no contaron, si las hay."""
+    """La predicción de cada fila, su intervalo del 90 %, su incertidumbre y sus celdas nuevas o muy lejanas, si las hay."""
     results, unknown = _scores(network, table), network.unknown_cells(table)
     return results.assign(**{UNKNOWN: marked_columns(unknown)}) if unknown.any(axis=None) else results
 
@@ -61,7 +60,8 @@ def predict(network: Any, table: pd.DataFrame) -> pd.DataFrame:
 def _scores(network: Any, table: pd.DataFrame) -> pd.DataFrame:
     if not is_classifier(network):
         (mean, spread), (low, high) = network.predict(table, return_std=True), network.predict_interval(table)
-        epistemic = np.sqrt((spread**2 - network.noise_**2).clip(0))
+        parts = (table[start : start + ROWS_AT_ONCE] for start in range(0, len(table), ROWS_AT_ONCE))
+        epistemic = np.hstack([network.predict_samples(part).std(axis=0) for part in parts])
         columns = {"predicción": mean, "desde": low, "hasta": high, "incertidumbre": spread, "epistémica": epistemic}
         return pd.DataFrame(columns, table.index)
     p, (low, high) = network.predict_proba(table), network.predict_proba_interval(table)

@@ -49,7 +49,7 @@ def _choose(dataset: Dataset) -> tuple[Dataset, dict[str, Any] | None]:
 
 def _sample(dataset: Dataset, max_rows: int, **settings: Any) -> Run:
     label, table = str(dataset.label), dataset.table
-    n_inputs = sum(1 if name in dataset.numeric else min(table[name].nunique(), 30) for name in dataset.columns)
+    n_inputs = sum(1 if name in dataset.numeric else table[name].nunique() for name in dataset.columns)
     if not 1 <= n_inputs <= MAX_INPUTS:
         raise DataError(
             f"Sin la etiqueta, las columnas dan {n_inputs} entradas, contada cada categoría, y debe haber entre 1 y "
@@ -67,10 +67,9 @@ def _sample(dataset: Dataset, max_rows: int, **settings: Any) -> Run:
     network = (BayesianNeuralRegressor if quantity else BayesianNeuralNetwork)(**settings, verbose=False)
     try:
         exam = hold_out(network, table[[*dataset.columns, label]], label, max_rows, report)
-    except (ConvergenceError, FloatingPointError):
+    except ConvergenceError:
         raise DataError(
-            "El muestreo no convergió, así que sus predicciones no serían fiables. Baja las filas de entrenamiento, "
-            "o cambia las unidades ocultas."
+            "El muestreo no logró dar ni un paso. Baja las filas de entrenamiento, o cambia las unidades ocultas."
         ) from None
     finally:
         bar.empty()

@@ -23,6 +23,7 @@ DOUBTFUL_ROWS = 20
 
 def _diagnosis(run: Run, _: Dataset | None) -> None:
     _convergence(run.model.diagnostics_)
+    _warn_if_unconverged(run)
     if run.dataset is None:
         return
     st.subheader("Con filas que no vio", anchor=False)
@@ -40,12 +41,13 @@ def _predictions(run: Run, dataset: Dataset | None) -> None:
     own = run.dataset
     if (dataset := choose_rows(run, dataset, own.label if own else None)) is None:
         return
+    _warn_if_unconverged(run)
     results = apply(predict, run, dataset)
     quantities = [] if is_classifier(run.model) else [name for name in results if name != UNKNOWN]
     if UNKNOWN in results:
         rows = results.index[results[UNKNOWN] != ""].astype(str)
         which = ", ".join(rows[:DOUBTFUL_ROWS]) + " y más" * (len(rows) > DOUBTFUL_ROWS)
-        notice(f"Revisa las filas n.º {which}: se predijeron sin las columnas que nombra «{UNKNOWN}».", "warning")
+        notice(f"Revisa las filas n.º {which}: «{UNKNOWN}» dice qué traen de nuevo o de muy lejano.", "warning")
     if own and len(results) == len(own.cells) and own.cells.equals(dataset.cells):
         use = dict.fromkeys(run.exam.training_rows, "entrenamiento") | dict.fromkeys(run.exam.truth.index, "prueba")
         results = results.assign(uso=[use.get(row, "solo predicción") for row in results.index])
@@ -105,14 +107,15 @@ def _convergence(diagnostics: Diagnostics) -> None:
     rule = f"R̂ no pasa de {MAX_RHAT} y el tamaño efectivo llega a {MIN_ESS}"
     if diagnostics.converged:
         how_to_read(f"El muestreo convergió en {diagnostics.n_steps} pasos: {rule}.", 10)
-    elif diagnostics.precise:
-        how_to_read(
-            f"Tras {diagnostics.n_steps} pasos no se cumple que {rule}, pero la predicción media es estable: su error "
-            f"de Monte Carlo es el {100 * diagnostics.error:.0f} % de su dispersión.",
-            16,
+
+
+def _warn_if_unconverged(run: Run) -> None:
+    if not run.model.diagnostics_.converged:
+        notice(
+            "El muestreo no convergió: las predicciones son el promedio de varios ajustes distintos. Pueden ser buenas, "
+            "pero nada lo asegura: júzgalas con filas que la red no haya visto.",
+            "warning",
         )
-    else:
-        notice("El muestreo de esta red no convergió, y sus predicciones no son fiables.", "warning")
 
 
 def _classification(exam: Holdout) -> None:
@@ -142,8 +145,7 @@ def _regression(exam: Holdout, mean: float) -> None:
     metrics(errors | {"Dentro de la banda del 90 %": f"{100 * inside:.1f} %"})
     show(band(exam.predictions, exam.truth), "band")
     how_to_read(
-        "El error típico es la raíz del error cuadrático medio. La red supone el mismo ruido en todas las filas: si "
-        "los puntos se abren hacia un lado, allí la banda se queda corta.",
+        "El error típico es la raíz del error cuadrático medio. La banda es más ancha en las filas con más ruido.",
         12,
     )
 

@@ -8,8 +8,6 @@ import numpy as np
 from rbmlib.bnn.network import Network
 
 NO_FACTOR = -1
-DIRECT = 1.0
-NOISE = 2.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,9 +79,9 @@ class ScaleModel:
         output = [(6 / np.sqrt(network.n_hidden), 1, NO_FACTOR)] * (network.n_hidden + 1)
         if network.direct:
             last += 1
-            output[-1:-1] = [(DIRECT / np.sqrt(n_columns), last, place) for place in self.columns + 2]
+            output[-1:-1] = [(1 / np.sqrt(n_columns), last, place) for place in self.columns + 2]
         weights = hidden * network.n_hidden + output * network.n_outputs
         if network.noise_output:
-            weights += [(NOISE / np.sqrt(network.n_hidden), last + 1, NO_FACTOR)] * (network.n_hidden + 1)
+            weights += [(2 / np.sqrt(network.n_hidden), last + 1, NO_FACTOR)] * (network.n_hidden + 1)
         base, *places = zip(*weights, strict=True)
         return np.array(base), np.array(places)

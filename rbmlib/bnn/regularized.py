@@ -4,7 +4,7 @@ Aquí θ es un solo vector, que guarda de cada unidad oculta su peso de salida, 
 """
 
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterable
 from itertools import cycle
 
 import numpy as np
@@ -103,7 +103,7 @@ def fixed_point(
 
 
 def best_fixed_point(
-    starts: Sequence[np.ndarray], X: np.ndarray, y: np.ndarray, probes: np.ndarray | None = None
+    starts: Iterable[np.ndarray], X: np.ndarray, y: np.ndarray, probes: np.ndarray | None = None
 ) -> tuple[float, np.ndarray, Rounds]:
     """Itera desde cada arranque, alternando el α inicial. Del mejor devuelve la log-evidencia, θ y las rondas."""
     from sklearn.exceptions import ConvergenceWarning

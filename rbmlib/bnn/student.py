@@ -92,7 +92,7 @@ class StudentNoise:
     LEARNED: ClassVar = {"noise": 0.0, "df": 2.5, "skew": 0.0}  # lo que aprende el calentamiento, y su cota inferior
 
     noise: float
-    df: float = 8.0
+    df: float = 20.0
     skew: float = 1.0
     floor: float = 0.0
     zero: float | None = None

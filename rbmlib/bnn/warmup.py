@@ -16,27 +16,43 @@ from rbmlib.markov import Report
 
 MASS_STEPS = 20
 SCALE_STEPS = 120
-NOISE_STEPS = 360  # el ruido baja poco a poco, y los caminantes van mejorando su ajuste con él
+NOISE_STEPS = 500  # el ruido baja poco a poco, y los caminantes van mejorando su ajuste con él
 SETTLING_STEPS = 20
 MASS_PERIOD = 10
-SHUT = 0.01
-OPEN_AT = 0.5
+OPEN_AT = 0.35  # la parte del calentamiento que queda cuando se abre la salida del ruido
+SHUT = 0.01  # lo que encoge hasta entonces su escala a priori
 SCALE_RATE = 0.12
 SMALLEST_RESIDUAL = 0.05  # en desviaciones típicas de y
 
 
-class Ascent:
-    """Sube por un gradiente ruidoso. Cada coordenada se divide por el tamaño reciente de su gradiente."""
+class ScaleAscent:
+    """Sube por el gradiente de la evidencia. Cada factor se divide por el tamaño reciente de su gradiente."""
 
-    def __init__(self) -> None:
-        self._square: np.ndarray | float = 0.0
+    def __init__(self, model: ScaleModel) -> None:
+        self.model = model
+        self.log_factors = np.zeros(model.n_factors)
+        self._square = np.zeros(model.n_factors)
         self._n_steps = 0
 
-    def step(self, gradient: np.ndarray, remaining: float) -> np.ndarray:
-        """El desplazamiento. ``remaining`` baja de 1 a 0, y lo frena."""
+    @property
+    def n_fitted(self) -> float:
+        """Cuántos factores han fijado los datos. Con una a priori N(0, 1), cada uno cuenta por su cuadrado, hasta 1."""
+        return float(np.minimum(self.log_factors**2, 1).sum())
+
+    def step(self, theta: np.ndarray, remaining: float, n_free: int | None = None) -> np.ndarray:
+        """La nueva escala de cada peso, tras un paso con esas muestras. ``remaining`` baja de 1 a 0, y lo frena.
+
+        Con ``n_free``, solo se mueven los primeros factores.
+        """
+        gradient = self.model.gradient(self.log_factors, theta)
         self._n_steps += 1
         self._square += (gradient**2 - self._square) / min(self._n_steps, 10)
-        return SCALE_RATE * min(1, 2 * remaining) * gradient / (np.sqrt(self._square) + 1e-300)
+        self.log_factors[:n_free] += (_rate(remaining) * gradient / np.sqrt(self._square))[:n_free]
+        return self.model.scales(self.log_factors)
+
+
+def _rate(remaining: float) -> float:
+    return SCALE_RATE * min(1, 2 * remaining)
 
 
 def residual_noise(posterior: Posterior, theta: np.ndarray, n_fitted: float = 0.0) -> float:
@@ -50,23 +66,20 @@ def residual_noise(posterior: Posterior, theta: np.ndarray, n_fitted: float = 0.
     return float(np.sqrt((np.median(squares) + fictitious**2) / max(n_rows - n_fitted, n_rows / 2)))
 
 
-def shifted(likelihood: Any, steps: np.ndarray) -> Any:
-    """La verosimilitud con cada parámetro de ``LEARNED`` a exp(paso) veces la distancia que lo separaba de su cota."""
-    bounds = zip(likelihood.LEARNED.items(), steps, strict=True)
-    return replace(likelihood, **{name: low + (getattr(likelihood, name) - low) * exp(x) for (name, low), x in bounds})
+def refitted(posterior: Posterior, theta: np.ndarray, rate: float, n_free: int | None = None) -> Any:
+    """La verosimilitud, tras mover cada parámetro de su ``LEARNED`` hacia donde sube la evidencia.
 
-
-def noise_gradient(posterior: Posterior, theta: np.ndarray) -> np.ndarray:
-    """El gradiente de la log-evidencia respecto de los pasos de ``shifted``: el de la log-verosimilitud media."""
+    La pendiente de la evidencia es la de la log-verosimilitud media de las muestras ``theta``. ``LEARNED`` da la cota
+    inferior de cada parámetro, y el logaritmo de su distancia a ella cambia en ``rate``.
+    """
     likelihood: Any = posterior.likelihood
     f = posterior.outputs(theta)
     targets = likelihood.targets(posterior.y)
-
-    def log_likelihood(steps: np.ndarray) -> float:
-        return posterior.weighted(shifted(likelihood, steps).log_density(f, targets)).sum(axis=1).mean()
-
-    nudges = 1e-4 * np.eye(len(likelihood.LEARNED))
-    return np.array([log_likelihood(nudge) - log_likelihood(-nudge) for nudge in nudges]) / 2e-4
+    for name, lowest in list(likelihood.LEARNED.items())[:n_free]:
+        distance = getattr(likelihood, name) - lowest
+        trials = [replace(likelihood, **{name: lowest + distance * exp(step)}) for step in (-rate, rate)]
+        likelihood = max(trials, key=lambda trial: posterior.weighted(trial.log_density(f, targets)).sum())
+    return likelihood
 
 
 @dataclass(frozen=True)
@@ -88,12 +101,23 @@ def warm_up(
 ) -> Warm:
     """Lleva los caminantes de la distribución a priori a la posterior, que entre tanto va cambiando.
 
-    Con ``scale_model`` aprende las escalas a priori, y con ``learn_noise``, el ruido de ``Gaussian`` o los parámetros que
-    otra verosimilitud nombre en ``LEARNED``. Al final todo queda fijo.
+    Con ``scale_model`` aprende las escalas a priori, y con ``learn_noise``, el ruido de ``Gaussian`` o los parámetros
+    que otra verosimilitud nombre en ``LEARNED``. Al final todo queda fijo.
+
+    Una red con salida para el ruido empieza con ella cerrada, y solo aprende el tamaño del ruido y la escala de cada
+    capa. Si no, tomaría por ruido, o por columnas inútiles, la señal que aún no ha ajustado.
     """
-    learner = _Learner(posterior, scale_model, learn_noise)
-    n_learning = NOISE_STEPS if learn_noise else SCALE_STEPS if scale_model else MASS_STEPS
-    posterior = learner.current(remaining=1)
+    gaussian = type(posterior.likelihood) is Gaussian
+    if learn_noise and not (gaussian or hasattr(posterior.likelihood, "LEARNED")):
+        raise ValueError("Con learn_noise, tu verosimilitud debe nombrar en LEARNED los parámetros que se aprenden.")
+    ascent = scale_model and ScaleAscent(scale_model)
+    n_learning = NOISE_STEPS if learn_noise else SCALE_STEPS if ascent else MASS_STEPS
+    scale = scale_model.scales(np.zeros(scale_model.n_factors)) if scale_model else posterior.prior.scale
+    shutter = np.ones(len(scale))
+    if shut := learn_noise and posterior.network.noise_output:
+        shutter[-posterior.network.n_hidden - 1 :] = SHUT
+    posterior = replace(posterior, prior_scale=scale * shutter)
+
     theta = posterior.sample_prior(n_walkers, rng)
     move = HamiltonianMove(posterior.astype(np.float32).gradient)
     gradients = []
@@ -107,52 +131,19 @@ def warm_up(
                 move.n_tunings = min(move.n_tunings, 3)  # con otra masa, el paso debe poder cambiar deprisa
         chains.advance(1, warmup=True)
         theta = chains.state.coords
-        if step < n_learning and (scale_model or learn_noise):
-            posterior = learner.learn(theta, remaining=1 - step / n_learning)
+        remaining = 1 - step / n_learning
+        if remaining > 0 and (ascent or learn_noise):
+            shut = shut and remaining > OPEN_AT
+            if ascent:
+                scale = ascent.step(theta, remaining, n_free=2 if shut else None)
+            likelihood = posterior.likelihood
+            if learn_noise and gaussian:
+                likelihood = Gaussian(residual_noise(posterior, theta, ascent.n_fitted if ascent else 0))
+            elif learn_noise:
+                likelihood = refitted(posterior, theta, _rate(remaining), n_free=1 if shut else None)
+            posterior = replace(posterior, prior_scale=scale * shutter if shut else scale, likelihood=likelihood)
             move.gradient = posterior.astype(np.float32).gradient
             chains.state.log_prob = None  # emcee lo calcula de nuevo
         if report:
             report("Calentando", step + 1, n_learning + SETTLING_STEPS)
     return Warm(posterior, move, theta)
-
-
-class _Learner:
-    """Las escalas y el ruido de cada momento del calentamiento. ``remaining`` baja de 1 a 0."""
-
-    def __init__(self, posterior: Posterior, scale_model: ScaleModel | None, learn_noise: bool) -> None:
-        if learn_noise and type(posterior.likelihood) is not Gaussian and not hasattr(posterior.likelihood, "LEARNED"):
-            raise ValueError(
-                "Con learn_noise, tu verosimilitud debe nombrar en LEARNED los parámetros que se aprenden."
-            )
-        self.posterior = posterior
-        self.scale_model = scale_model
-        self.learn_noise = learn_noise
-        self.log_factors = np.zeros(scale_model.n_factors if scale_model else 0)
-        self.scale_ascent, self.noise_ascent = Ascent(), Ascent()
-
-    def current(self, remaining: float) -> Posterior:
-        """La salida del ruido empieza cerrada: abierta desde el principio, tomaría por ruido la señal aún sin ajustar."""
-        scale = self.scale_model.scales(self.log_factors) if self.scale_model else self.posterior.prior.scale.copy()
-        if self._shut(remaining):
-            scale[-self.posterior.network.n_hidden - 1 :] *= SHUT
-        return replace(self.posterior, prior_scale=scale)
-
-    def _shut(self, remaining: float) -> bool:
-        return getattr(self.posterior.network, "noise_output", False) and remaining > OPEN_AT
-
-    def learn(self, theta: np.ndarray, remaining: float) -> Posterior:
-        """Un paso por el gradiente de la evidencia, con los caminantes como muestras."""
-        if self.scale_model:
-            gradient = self.scale_model.gradient(self.log_factors, theta)
-            if self._shut(remaining):
-                gradient[-1] = 0
-            self.log_factors += self.scale_ascent.step(gradient, remaining)
-        likelihood = self.posterior.likelihood
-        if self.learn_noise and type(likelihood) is Gaussian:
-            # Con una a priori N(0, 1), cada factor cuenta como ajustado por su cuadrado, hasta 1.
-            n_fitted = np.minimum(self.log_factors**2, 1).sum()
-            likelihood = Gaussian(residual_noise(self.posterior, theta, n_fitted))
-        elif self.learn_noise:
-            likelihood = shifted(likelihood, self.noise_ascent.step(noise_gradient(self.posterior, theta), remaining))
-        self.posterior = replace(self.posterior, likelihood=likelihood)
-        return self.current(remaining)

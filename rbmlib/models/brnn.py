@@ -6,14 +6,19 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import RegressorMixin
+from tqdm import tqdm
 
 from rbmlib.arguments import check_count, make_generator
 from rbmlib.bnn import regularized
+from rbmlib.errors import DataError
 from rbmlib.models.networks import TableNetwork, read_target
+from rbmlib.models.progress import LAYOUT
 from rbmlib.models.storage import Contents
 from rbmlib.pooling import extremes
+from rbmlib.tables.inputs import deviation
 
-RESULTS = ("gamma_", "alpha_", "beta_", "log_evidence_")
+RESULTS = ("gamma_", "alpha_", "beta_", "log_evidence_", "_spent")
+MAX_SPENT = 0.6  # de γ / filas: más allá, en las pruebas, los intervalos del 90 % cubrían entre el 55 y el 80 %
 
 
 @dataclass(eq=False, repr=False)
@@ -34,6 +39,8 @@ class BayesianRegularizedNetwork(RegressorMixin, TableNetwork):
         Cuántos vectores al azar estiman la traza de la que sale γ. Con ``None`` se calcula exacta.
     random_state
         Semilla de los pesos iniciales y de esos vectores.
+    verbose
+        Si se muestra una barra de progreso cuando el ajuste pasa de tres segundos.
 
     Atributos
     ---------
@@ -64,6 +71,7 @@ class BayesianRegularizedNetwork(RegressorMixin, TableNetwork):
     n_starts: int = 9
     trace_probes: int | None = None
     random_state: int | None = None
+    verbose: bool = True
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Ajusta los pesos, α y β, dados X (filas, columnas) e y (filas,). Si falla, el modelo queda como estaba."""
@@ -81,6 +89,12 @@ class BayesianRegularizedNetwork(RegressorMixin, TableNetwork):
         Con ``return_std``, también la desviación típica de una y nueva: suma el ruido y la duda en los pesos.
         """
         rows = self._rows(X)
+        if return_std and self._spent > MAX_SPENT:
+            raise DataError(
+                f"La red gastó {self.gamma_:.0f} parámetros efectivos, el {self._spent:.0%} de sus filas: no le quedan "
+                "bastantes para medir el ruido, y su desviación típica saldría demasiado pequeña.",
+                "Usa BayesianNeuralRegressor, menos unidades o más filas.",
+            )
         means, variances = [], []
         for example in self.preparation_.examples[: None if rows.unknown.any() else 1]:
             inputs = _to_unit(np.where(rows.unknown, example, rows.inputs), self._x_range)
@@ -117,8 +131,10 @@ class BayesianRegularizedNetwork(RegressorMixin, TableNetwork):
         starts = [regularized.nguyen_widrow(X.shape[1], self.n_hidden, rng) for _ in range(self.n_starts)]
         # Las mismas sondas en todas las rondas: con otras cada vez no habría punto fijo.
         probes = rng.choice([-1.0, 1.0], (self.trace_probes, len(starts[0]))) if self.trace_probes else None
-        evidence, self.weights_, rounds = regularized.best_fixed_point(starts, inputs, target, probes)
+        shown = tqdm(starts, "Ajustando: ", unit="arranques", bar_format=LAYOUT, disable=not self.verbose, delay=3)
+        evidence, self.weights_, rounds = regularized.best_fixed_point(shown, inputs, target, probes)
         self.gamma_, self.alpha_, self.beta_ = map(float, rounds[-1])
+        self._spent = self.gamma_ / len(y)
         self.log_evidence_ = evidence - len(y) * float(np.log(self._y_range[1]))
         self._root = regularized.covariance_root(regularized.jacobian(self.weights_, inputs), self.alpha_, self.beta_)
 
@@ -127,7 +143,7 @@ def _range(values: np.ndarray) -> np.ndarray:
     """El centro y el radio. Un extremo que tienen pocas filas las delataría: se redondea a décimas de desviación."""
     if not np.ptp(values):
         return np.array([values[0], 1.0])
-    mean, step = values.mean(), values.std() / 10
+    mean, step = values.mean(), deviation(values) / 10
     low, high = extremes(values, lambda end, _: mean + step * np.round((end - mean) / step))
     return np.array([high + low, high - low]) / 2
 

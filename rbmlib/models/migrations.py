@@ -20,6 +20,8 @@ def upgrade(file: Contents) -> None:
         _network_from_2(*file)
     if file.header["version"] < 4 and "target" in file.header:
         _regressor_from_3(file.header)
+    if file.header["version"] < 4 and "results" in file.header:  # no se anotaba qué parte de las filas gastó γ
+        file.header["results"]["_spent"] = 0.0
 
 
 def _rbm_from_1(header: dict[str, Any]) -> None:

@@ -12,18 +12,13 @@ LAYOUT = "{desc}{percentage:3.0f} %|{bar}| {n}/{total} {unit} [{elapsed}, faltan
 
 @contextmanager
 def staged_progress(unit: str, verbose: bool) -> Iterator[Report]:
-    """Da una función ``report(etapa, hechos, total)`` que dibuja una barra por etapa, si ``verbose``."""
-    bars: list[tqdm] = []
+    """Da una función ``report(etapa, hechos, total)`` que, si ``verbose``, dibuja el avance de la etapa en curso."""
+    with tqdm(desc="Preparando: ", total=1, unit=unit, bar_format=LAYOUT, disable=not verbose) as bar:
 
-    def report(stage: str, done: int, total: int) -> None:
-        if done == 1:
-            bars.append(tqdm(desc=f"{stage}: ", total=total, unit=unit, bar_format=LAYOUT, disable=not verbose))
-        bars[-1].update()
-        if done == total:
-            bars[-1].close()
+        def report(stage: str, done: int, total: int) -> None:
+            if done == 1:
+                bar.set_description(stage, refresh=False)
+                bar.reset(total)
+            bar.update()
 
-    try:
         yield report
-    finally:
-        for bar in bars:
-            bar.close()

@@ -14,6 +14,7 @@ from rbmlib.bnn.network import Network
 from rbmlib.bnn.posterior import Posterior
 from rbmlib.bnn.student import StudentNoise
 from rbmlib.bnn.uncertainty import mixture_quantile
+from rbmlib.bnn.warmup import SMALLEST_RESIDUAL
 from rbmlib.markov import Report
 from rbmlib.models.networks import read_target
 from rbmlib.models.sampled import SampledNetwork, check_rows, tails
@@ -68,7 +69,9 @@ class BayesianNeuralRegressor(RegressorMixin, SampledNetwork):
 
     def predict_samples(self, X: ArrayLike) -> np.ndarray:
         """La media de y según cada muestra de los pesos, sin el ruido: (muestras, filas). Da la banda de la media."""
-        return self._in_units(np.hstack([self.likelihood_.mean(f) for f in self._outputs(self._rows(X), keep_all=True)]))
+        return self._in_units(
+            np.hstack([self.likelihood_.mean(f) for f in self._outputs(self._rows(X), keep_all=True)])
+        )
 
     def predict_interval(self, X: ArrayLike, level: float = 0.9) -> tuple[np.ndarray, np.ndarray]:
         """El intervalo central que contiene una y nueva con probabilidad ``level``: (bajo, alto), los dos (filas,)."""
@@ -160,8 +163,6 @@ class BayesianNeuralRegressor(RegressorMixin, SampledNetwork):
 
 
 def _resolution(y: np.ndarray, spread: float) -> float:
-    gaps = np.diff(np.unique(y))
-    return float(max(GAP * gaps.min(initial=spread), 0.05 * spread / np.sqrt(len(y))))
-
-
-GAP = 0.25
+    """Lo más fino que se puede decir del ruido: un redondeo al paso de las etiquetas, o lo que deja una fila ficticia."""
+    step = np.diff(np.unique(y)).min(initial=spread)
+    return float(max(step / 4, SMALLEST_RESIDUAL * spread / np.sqrt(len(y))))

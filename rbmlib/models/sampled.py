@@ -1,8 +1,10 @@
 """Lo que comparten el clasificador y el regresor: muestrear los pesos, promediar sus predicciones y guardarlos."""
 
+import sys
 from collections.abc import Callable, Iterator
 from dataclasses import KW_ONLY, asdict, dataclass, replace
 from numbers import Real
+from timeit import repeat
 from typing import Any, Literal, Self
 
 import numpy as np
@@ -15,7 +17,7 @@ from rbmlib.bnn.evidence import annealed_log_evidence
 from rbmlib.bnn.network import Network
 from rbmlib.bnn.posterior import Posterior
 from rbmlib.bnn.prior import ScaleModel
-from rbmlib.bnn.sampling import HMC_WALKERS, MAX_STORED_BYTES, MOVES, plan, sample_posterior
+from rbmlib.bnn.sampling import GRADIENT_BUDGET, HMC_WALKERS, MAX_STORED_BYTES, MOVES, plan, sample_posterior
 from rbmlib.bnn.warmup import warm_up
 from rbmlib.boltzmann import Estimate
 from rbmlib.markov import Report
@@ -30,6 +32,7 @@ VALUES_AT_ONCE = 2**20
 ENOUGH = 1000, 9 * 10**6
 AT_MOST = 32_000, 150 * 10**6
 EVIDENCE_CHAINS = 32
+WARMUP_GRADIENTS = 30_000  # por caminante, como mucho
 
 
 @dataclass(frozen=True)
@@ -153,6 +156,8 @@ class SampledNetwork(TableNetwork):
         rng = make_generator(self.random_state)
         self.network_ = posterior.network
         n_walkers, _ = plan(posterior, self.move, self.n_walkers, self.n_steps)
+        if self.verbose and self.n_steps is None:
+            _announce(posterior, n_walkers * (WARMUP_GRADIENTS + GRADIENT_BUDGET))
         scales = ScaleModel(self.network_, self.preparation_.columns) if self._auto else None
         posterior = posterior if scales else replace(posterior, prior_scale=float(self.prior_scale))
         noisy = hasattr(posterior.likelihood, "noise")
@@ -215,6 +220,14 @@ class SampledNetwork(TableNetwork):
         check_choice("move", self.move, MOVES)
         check_count("n_walkers", self.n_walkers, minimum=2, optional=True)
         check_count("n_steps", self.n_steps, optional=True)
+
+
+def _announce(posterior: Posterior, n_gradients: int) -> None:
+    """Mide un gradiente y, si tantos llevarían más de un minuto, lo dice."""
+    gradient = posterior.astype(np.float32).gradient
+    seconds = min(repeat(lambda: gradient(np.zeros((8, posterior.network.n_weights))), number=1)) / 8
+    if (minutes := seconds * n_gradients / 60) > 1:
+        print(f"\nEste ajuste puede tardar hasta unos {minutes + 1:.0f} minutos; suele acabar antes.", file=sys.stderr)
 
 
 def _weighted_rows(X: Any, y: Any, sample_weight: Any) -> tuple[Any, Any, np.ndarray]:
