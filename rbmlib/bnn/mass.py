@@ -1,11 +1,14 @@
 """La matriz de masa de HMC: pesada en las direcciones donde la posterior es estrecha (capítulo 10)."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
 
 from rbmlib.bnn.network import Network
+
+FEW_WEIGHTS = 120  # hasta aquí, un solo producto por la matriz entera tarda menos que uno por capa
 
 
 class UnitMass:
@@ -53,7 +56,11 @@ class LayerMass:
 
     def velocity(self, momentum: np.ndarray) -> np.ndarray:
         """La inversa de la masa por el momento."""
-        return self._times(momentum, self.inverses)
+        return momentum @ self._inverse if momentum.shape[1] <= FEW_WEIGHTS else self._times(momentum, self.inverses)
+
+    @cached_property
+    def _inverse(self) -> np.ndarray:
+        return self._times(np.eye(self.network.n_weights), self.inverses)
 
     def _times(self, vectors: np.ndarray, matrices: list[np.ndarray]) -> np.ndarray:
         pairs = zip(self.network.unpack(vectors), matrices, strict=True)

@@ -43,7 +43,7 @@ class Network:
         layers = [(self.n_hidden, self.n_inputs + 1), (self.n_outputs, self.n_hidden + n_direct + 1)]
         return [*layers, (1, self.n_hidden + 1)] if self.noise_output else layers
 
-    @property
+    @cached_property
     def n_weights(self) -> int:
         """Número de pesos, sesgos incluidos."""
         return sum(units * width for units, width in self.shapes)
@@ -95,11 +95,11 @@ class Network:
         w = w.swapaxes(1, 2)
         d_u = hidden.backward(w @ e) if e.shape[1] > 1 else w * hidden.backward(e)
 
-        if not (self.direct or self.noise_output):
-            return self.pack(d_u, np.concatenate([d_w, d_w0], axis=2))
-        k = self.n_outputs
-        d_v = [e[:, :k] @ inputs[:-1].T] if self.direct else []  # Σₙ eₙ xₙ
-        return self.pack(d_u, np.concatenate([d_w[:, :k], *d_v, d_w0[:, :k]], axis=2), d_w[:, k:], d_w0[:, k:])
+        d_v = [e @ inputs[:-1].T] if self.direct else []  # Σₙ eₙ xₙ
+        d_second = np.concatenate([d_w, *d_v, d_w0], axis=2)
+        if self.noise_output:  # la última salida, que no tiene v
+            return self.pack(d_u, d_second[:, :-1], d_w[:, -1], d_w0[:, -1])
+        return self.pack(d_u, d_second)
 
     def logits(self, theta: np.ndarray, X: np.ndarray) -> np.ndarray:
         """f(x, θ): forma (redes, filas, salidas)."""

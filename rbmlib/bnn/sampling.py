@@ -15,9 +15,14 @@ from rbmlib.markov import Field, Report
 
 MOVES = ("hmc", "stretch", "de")
 HMC_WALKERS = 16
+NOISE_WALKERS = (
+    12  # con una salida para el ruido, cada caminante suele quedarse en su moda: conviene que sean bastantes
+)
 LARGE_PROBLEM = 4000  # filas × unidades ocultas: desde aquí cada caminante cuesta, y un clasificador usa la mitad
-FIRST_RUN = 250
+HUGE_PROBLEM = 10**6  # filas × pesos: desde aquí se usa la cuarta parte
+FIRST_RUN = 250  # con menos de 16 caminantes, la mitad
 GRADIENT_BUDGET = 50_000  # por caminante, sin el calentamiento
+WORK_BUDGET = 15 * 10**9  # lo mismo, por las filas y por los pesos: unos diez segundos
 STEP_BUDGET = 8000
 RARE_DIVERGENCES = 0.001
 MAX_RESTARTS = 6
@@ -65,10 +70,11 @@ def sample_posterior(
         chains.advance(budget, warmup=True, report=report)
     watched = posterior.on_rows(rng.permutation(len(posterior.X))[:WATCHED_ROWS])
 
+    affordable = min(GRADIENT_BUDGET, WORK_BUDGET / (len(posterior.X) * posterior.network.n_weights))
     for length in _doublings(chains, budget, report):
         if n_steps is None or length == budget:
             diagnostics = _diagnose(chains, watched)
-            if diagnostics.converged or _growth_needed(diagnostics) * chains.move.n_gradients > GRADIENT_BUDGET:
+            if diagnostics.converged or _growth_needed(diagnostics) * chains.move.n_gradients > affordable:
                 break
     if not diagnostics.converged:
         _complain(diagnostics)
@@ -84,9 +90,10 @@ def _doublings(chains: Chains, budget: int, report: Report | None) -> Iterator[i
     """Duplica la corrida hasta ``budget`` pasos, y entrega cada vez su longitud."""
     move = chains.move
     length = move.divergences = move.n_gradients = 0
+    first_run = FIRST_RUN if chains.sampler.nwalkers >= HMC_WALKERS else FIRST_RUN // 2
     restarts_left = MAX_RESTARTS
     while length < budget:
-        more = min(length or FIRST_RUN, budget - length)
+        more = min(length or first_run, budget - length)
         chains.advance(more, report=report)
         length += more
         diverging = move.divergences > RARE_DIVERGENCES * length * chains.sampler.nwalkers
@@ -103,10 +110,7 @@ def plan(posterior: Posterior, move_name: str, n_walkers: int | None, n_steps: i
     """El número de caminantes y el máximo de pasos, o un error si la corrida es imposible."""
     n_weights = posterior.network.n_weights
     if move_name == "hmc":
-        costly = len(posterior.X) * posterior.network.n_hidden >= LARGE_PROBLEM
-        # En una regresión cada caminante suele quedarse en su moda, y el error solo baja con más caminantes.
-        regression = hasattr(posterior.likelihood, "noise")
-        n_walkers = n_walkers or (HMC_WALKERS // 2 if costly and not regression else HMC_WALKERS)
+        n_walkers = n_walkers or _hmc_walkers(posterior)
     elif n_steps is None:
         raise ValueError(f"move={move_name!r} necesita un n_steps explícito, por ejemplo 5000.")
     elif n_walkers is None:
@@ -120,6 +124,15 @@ def plan(posterior: Posterior, move_name: str, n_walkers: int | None, n_steps: i
             f"caben {affordable} pasos. Reduce n_steps, n_walkers o n_hidden."
         )
     return n_walkers, n_steps or min(STEP_BUDGET, affordable)
+
+
+def _hmc_walkers(posterior: Posterior) -> int:
+    network, n_rows = posterior.network, len(posterior.X)
+    if n_rows * network.n_weights >= HUGE_PROBLEM:
+        return HMC_WALKERS // 4
+    if hasattr(posterior.likelihood, "noise"):
+        return NOISE_WALKERS if network.noise_output else HMC_WALKERS
+    return HMC_WALKERS // 2 if n_rows * network.n_hidden >= LARGE_PROBLEM else HMC_WALKERS
 
 
 def _diagnose(chains: Chains, watched: Posterior) -> Diagnostics:

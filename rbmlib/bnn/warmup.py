@@ -16,10 +16,10 @@ from rbmlib.markov import Report
 
 MASS_STEPS = 20
 SCALE_STEPS = 120
-NOISE_STEPS = 500  # el ruido baja poco a poco, y los caminantes van mejorando su ajuste con él
+NOISE_STEPS = 330  # el ruido baja poco a poco, y los caminantes van mejorando su ajuste con él
 SETTLING_STEPS = 20
 MASS_PERIOD = 10
-OPEN_AT = 0.35  # la parte del calentamiento que queda cuando se abre la salida del ruido
+OPEN_STEPS = 170  # los que se añaden con la salida del ruido ya abierta
 SHUT = 0.01  # lo que encoge hasta entonces su escala a priori
 SCALE_RATE = 0.12
 SMALLEST_RESIDUAL = 0.05  # en desviaciones típicas de y
@@ -115,6 +115,7 @@ def warm_up(
     scale = scale_model.scales(np.zeros(scale_model.n_factors)) if scale_model else posterior.prior.scale
     shutter = np.ones(len(scale))
     if shut := learn_noise and posterior.network.noise_output:
+        n_learning += OPEN_STEPS
         shutter[-posterior.network.n_hidden - 1 :] = SHUT
     posterior = replace(posterior, prior_scale=scale * shutter)
 
@@ -133,7 +134,7 @@ def warm_up(
         theta = chains.state.coords
         remaining = 1 - step / n_learning
         if remaining > 0 and (ascent or learn_noise):
-            shut = shut and remaining > OPEN_AT
+            shut = shut and step < n_learning - OPEN_STEPS
             if ascent:
                 scale = ascent.step(theta, remaining, n_free=2 if shut else None)
             likelihood = posterior.likelihood

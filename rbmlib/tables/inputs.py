@@ -56,7 +56,7 @@ class NumberInput:
         center, factor = _scaling(x)
         if not factor:
             return cls(center, factor, examples, missing=missing)
-        reach = 2 * MAX_DEVIATIONS / factor
+        reach = 10 / factor
         part = cls(center, factor, examples, bounds=(center - reach, center + reach), missing=missing)
         z = (x - center) * factor
         if tails == "straight" or abs(np.mean(z**3)) <= SKEWED * z.std() ** 3 or len(np.unique(x)) <= FEW_VALUES:
