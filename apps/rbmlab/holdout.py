@@ -52,7 +52,7 @@ def hold_out(network: Any, table: pd.DataFrame, label: str, max_rows: int, callb
 
 
 def predict(network: Any, table: pd.DataFrame) -> pd.DataFrame:
-    """La predicción de cada fila, su intervalo del 90 %, su incertidumbre y sus celdas nuevas o muy lejanas, si las hay."""
+    """La predicción de cada fila, su intervalo del 90 %, su incertidumbre y sus celdas nuevas o muy lejanas."""
     results, unknown = _scores(network, table), network.unknown_cells(table)
     return results.assign(**{UNKNOWN: marked_columns(unknown)}) if unknown.any(axis=None) else results
 

@@ -112,8 +112,8 @@ def _convergence(diagnostics: Diagnostics) -> None:
 def _warn_if_unconverged(run: Run) -> None:
     if not run.model.diagnostics_.converged:
         notice(
-            "El muestreo no convergió: las predicciones son el promedio de varios ajustes distintos. Pueden ser buenas, "
-            "pero nada lo asegura: júzgalas con filas que la red no haya visto.",
+            "El muestreo no convergió: las predicciones son el promedio de varios ajustes distintos. Pueden ser "
+            "buenas, pero nada lo asegura: júzgalas con filas que la red no haya visto.",
             "warning",
         )
 

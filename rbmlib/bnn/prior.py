@@ -46,8 +46,8 @@ class ScaleModel:
     """La escala de cada peso como producto de una base y de unos pocos factores, cuyos logaritmos son N(0, 1).
 
     Hay un factor por capa, otro por columna de la tabla, que multiplica los pesos que salen de ella, y uno para los
-    sesgos ocultos. ``columns`` dice de qué columna sale cada entrada. ``log_factors`` los guarda así: las dos capas, las
-    columnas y los sesgos; después, si la red los tiene, el del término lineal y el de la salida del ruido.
+    sesgos ocultos. ``columns`` dice de qué columna sale cada entrada. ``log_factors`` los guarda así: las dos capas,
+    las columnas y los sesgos; después, si la red los tiene, el del término lineal y el de la salida del ruido.
     """
 
     network: Network

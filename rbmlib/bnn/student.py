@@ -7,7 +7,7 @@ from typing import ClassVar
 
 import numpy as np
 
-# La malla de las integrales, en una t sin estirar: fina junto a la moda, y tan ancha que deja fuera menos de 10⁻⁵ de la varianza.
+# La malla de las integrales: fina junto a la moda, y tan ancha que deja fuera menos de 10⁻⁵ de la varianza.
 GRID = np.sinh(np.linspace(-26, 26, 5201))
 TINY = 1e-300
 
@@ -16,7 +16,7 @@ TINY = 1e-300
 class SkewedT:
     """La t de Student de dos piezas, de Fernández y Steel (1998), con ``df`` grados de libertad.
 
-    A la derecha de su moda se estira ``skew`` veces, y a la izquierda se encoge otras tantas. Está centrada en su media.
+    A la derecha de su moda se estira ``skew`` veces, y a la izquierda se encoge otras tantas. Su media es 0.
     """
 
     df: float

@@ -18,6 +18,7 @@ from rbmlib.pooling import extremes
 from rbmlib.tables.inputs import deviation
 
 RESULTS = ("gamma_", "alpha_", "beta_", "log_evidence_", "_spent")
+QUIET_SECONDS = 3
 MAX_SPENT = 0.6  # de γ / filas: más allá, en las pruebas, los intervalos del 90 % cubrían entre el 55 y el 80 %
 
 
@@ -131,7 +132,9 @@ class BayesianRegularizedNetwork(RegressorMixin, TableNetwork):
         starts = [regularized.nguyen_widrow(X.shape[1], self.n_hidden, rng) for _ in range(self.n_starts)]
         # Las mismas sondas en todas las rondas: con otras cada vez no habría punto fijo.
         probes = rng.choice([-1.0, 1.0], (self.trace_probes, len(starts[0]))) if self.trace_probes else None
-        shown = tqdm(starts, "Ajustando: ", unit="arranques", bar_format=LAYOUT, disable=not self.verbose, delay=3)
+        shown = tqdm(
+            starts, "Ajustando: ", unit="arranques", bar_format=LAYOUT, disable=not self.verbose, delay=QUIET_SECONDS
+        )
         evidence, self.weights_, rounds = regularized.best_fixed_point(shown, inputs, target, probes)
         self.gamma_, self.alpha_, self.beta_ = map(float, rounds[-1])
         self._spent = self.gamma_ / len(y)

@@ -32,20 +32,19 @@ class BayesianNeuralNetwork(ClassifierMixin, SampledNetwork):
     n_hidden
         Número de unidades ocultas, todas sigmoides.
     prior_scale
-        Con ``"auto"``, la evidencia elige una escala a priori para cada capa y para cada columna. Un número es la
-        desviación típica a priori de todos los pesos y sesgos.
+        Con ``"auto"``, la red suma un término lineal, y la evidencia elige una escala a priori para cada capa y para
+        cada columna. Un número da la red sin más, con esa desviación típica a priori en todos los pesos y sesgos.
     standardize
-        Si se resta a cada columna numérica su media y se divide por su desviación típica. El resultado se recorta
-        a ±5, y un valor muy lejano cuenta como desconocido. Con ``prior_scale="auto"``, antes se acortan las colas
-        de las columnas muy asimétricas.
+        Si cada columna numérica se centra y se divide por su desviación típica o, si es mayor, por un quinto de su
+        mayor distancia a la media. Con ``prior_scale="auto"``, antes se acortan las colas de las muy asimétricas.
     move
         ``"hmc"``, ``"stretch"`` o ``"de"``. Los dos últimos solo son fiables hasta unas decenas de pesos.
     n_walkers
-        Número de caminantes. Si se omite, 16 con HMC, u 8 al clasificar muchas filas; con los otros movimientos, el
-        doble de los pesos más 2.
+        Número de caminantes. Si se omite, entre 4 y 16 con HMC, según el tamaño del problema; con los otros
+        movimientos, el doble de los pesos más 2.
     n_steps
         Pasos de cada caminante, sin contar el calentamiento. Con ``None``, que exige HMC, la corrida se duplica
-        hasta que es fiable. Con un número, se dan esos pasos y se avisa si no bastaron.
+        mientras quepa esperar que converja. Si termina sin converger, avisa con un ``ConvergenceWarning``.
     random_state
         Semilla: la misma da el mismo resultado.
     verbose
@@ -61,7 +60,7 @@ class BayesianNeuralNetwork(ClassifierMixin, SampledNetwork):
         La arquitectura, un objeto ``Network``.
     draws_
         Las muestras de los pesos, que actúan sobre las entradas preparadas: (pasos, caminantes, pesos).
-        De una corrida de más de 32 000 muestras o 150 MB se conservan pasos equiespaciados.
+        Se conservan pasos equiespaciados: unas 1000 muestras o, con ``n_steps`` o una escala fija, hasta 32 000.
     prior_scale_
         La desviación típica a priori de cada peso: (pesos,).
     diagnostics_

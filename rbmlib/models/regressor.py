@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass, field
-from typing import Any, Literal
+from typing import Any, ClassVar, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -15,27 +15,34 @@ from rbmlib.bnn.posterior import Posterior
 from rbmlib.bnn.student import StudentNoise
 from rbmlib.bnn.uncertainty import mixture_quantile
 from rbmlib.bnn.warmup import SMALLEST_RESIDUAL
-from rbmlib.markov import Report
 from rbmlib.models.networks import read_target
 from rbmlib.models.sampled import SampledNetwork, check_rows, tails
 from rbmlib.models.storage import Contents
 from rbmlib.numerics import log_sum_exp, normal_cdf
 from rbmlib.pooling import FEW_ROWS
-from rbmlib.tables.inputs import deviation
+from rbmlib.tables.inputs import Tails, deviation
 from rbmlib.tables.preparation import Rows
 
 
 @dataclass(eq=False, repr=False)
 class BayesianNeuralRegressor(RegressorMixin, SampledNetwork):
-    """Una red de regresión con bandas: y es la salida de la red más un ruido normal, que se aprende (capítulo 12).
+    """Una red de regresión con bandas: y es la salida de la red más un ruido, que se aprende (capítulo 12).
 
     Tiene los ajustes de ``BayesianNeuralNetwork``, y recibe X igual. ``standardize`` estandariza también y. Todo lo
     que devuelve está en las unidades de y.
 
+    Parámetros
+    ----------
+    noise
+        Con ``"auto"``, el ruido cambia con la fila y puede tener colas pesadas y ser asimétrico; si ninguna etiqueta es
+        negativa, tampoco lo es ninguna predicción. Con ``"constant"`` es normal, y el mismo en todas las filas.
+
     Atributos
     ---------
     noise_
-        La desviación típica del ruido, la misma en todas las filas.
+        El ruido de la fila típica: medio ancho de su intervalo del 68 %, que en una normal es la desviación típica.
+    likelihood_
+        El ruido aprendido, ``StudentNoise`` o ``Gaussian``, en las unidades de la y estandarizada.
     target_name_, network_, draws_, prior_scale_, diagnostics_
         Como en ``BayesianNeuralNetwork``.
 
@@ -54,7 +61,7 @@ class BayesianNeuralRegressor(RegressorMixin, SampledNetwork):
     n_hidden: int = 16
     noise: Literal["auto", "constant"] = field(default="auto", kw_only=True)
 
-    _tails = "both"
+    _tails: ClassVar[Tails] = "both"
 
     def predict(self, X: ArrayLike, return_std: bool = False) -> Any:
         """La media predictiva de cada fila. Con ``return_std``, también la desviación típica de una y nueva."""
@@ -130,9 +137,8 @@ class BayesianNeuralRegressor(RegressorMixin, SampledNetwork):
         network = Network(inputs.shape[1], self.n_hidden, direct=self._auto, noise_output=varies)
         return Posterior(network, inputs, target, likelihood=likelihood)
 
-    def _sample(self, posterior: Posterior, report: Report) -> None:
-        super()._sample(posterior, report)
-        self.likelihood_: Any = self._in_memory.posterior.likelihood
+    def _learned(self, posterior: Posterior) -> None:
+        self.likelihood_: Any = posterior.likelihood
         low, high = self.likelihood_.shape.quantile(normal_cdf(np.array([-1, 1])))
         typical = np.median(self.likelihood_.scale(posterior.outputs(self.draws_[-1])))
         self.noise_ = float(self._unit * typical * (high - low) / 2)
@@ -163,6 +169,6 @@ class BayesianNeuralRegressor(RegressorMixin, SampledNetwork):
 
 
 def _resolution(y: np.ndarray, spread: float) -> float:
-    """Lo más fino que se puede decir del ruido: un redondeo al paso de las etiquetas, o lo que deja una fila ficticia."""
-    step = np.diff(np.unique(y)).min(initial=spread)
+    """El menor ruido creíble: el del redondeo al paso de las etiquetas, o el que deja una fila ficticia."""
+    step = min(np.diff(np.unique(y)), default=0)
     return float(max(step / 4, SMALLEST_RESIDUAL * spread / np.sqrt(len(y))))

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import KW_ONLY, asdict, dataclass, replace
 from numbers import Real
 from timeit import repeat
-from typing import Any, Literal, Self
+from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
 import pandas as pd
@@ -25,6 +25,7 @@ from rbmlib.models.networks import TableNetwork, row_index
 from rbmlib.models.progress import staged_progress
 from rbmlib.models.storage import Contents
 from rbmlib.numerics import blocks
+from rbmlib.tables.inputs import Tails
 from rbmlib.tables.preparation import Rows
 
 VALUES_AT_ONCE = 2**20
@@ -52,7 +53,8 @@ class _InMemory:
 class SampledNetwork(TableNetwork):
     """La base de ``BayesianNeuralNetwork`` y de ``BayesianNeuralRegressor``.
 
-    Cada una añade lo que depende de y: ``_pose`` plantea la posterior, y ``_pointwise`` da lo que exporta ``to_arviz``.
+    Cada una añade lo que depende de y: ``_pose`` plantea la posterior, ``_mean`` predice, ``_effect`` compara dos
+    predicciones y ``_pointwise`` da lo que exporta ``to_arviz``.
     """
 
     n_hidden: int = 8
@@ -66,7 +68,7 @@ class SampledNetwork(TableNetwork):
     verbose: bool = True
 
     _in_memory = _InMemory()
-    _tails = "bent"
+    _tails: ClassVar[Tails] = "bent"
 
     def fit(
         self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None, *, callback: Report | None = None
@@ -172,6 +174,10 @@ class SampledNetwork(TableNetwork):
         self.prior_scale_ = posterior.prior.scale
         self._in_memory = _InMemory(posterior)
         self._evidence: dict[int, Estimate] = {}
+        self._learned(posterior)
+
+    def _learned(self, posterior: Posterior) -> None:
+        """Anota lo que el calentamiento aprendió de y, si aprendió algo."""
 
     def _log_units(self, targets: np.ndarray) -> np.ndarray:
         return np.zeros(len(targets))  # la probabilidad de una clase no tiene unidades

@@ -29,9 +29,9 @@ class NumberInput:
 
     Con ``knee``, antes se cambia x por asinh(x / ``knee``), un logaritmo que admite ceros y negativos, y ``straight``
     puede dar el centro y el factor de otra entrada, sin ese cambio. Si en el entrenamiento faltaba una fracción
-    ``missing``, el que falta vale la media, y otra entrada lo anota. Un valor fuera de ``bounds`` se señala, pero cuenta.
-    ``examples`` son las medias de tramos de cinco filas o más. ``limit`` es el recorte con que se entrenaron las redes
-    de los formatos 1 a 3.
+    ``missing``, el que falta vale la media, y otra entrada lo anota. Un valor fuera de ``bounds`` se señala, pero
+    cuenta. ``examples`` son las medias de tramos de cinco filas o más. ``limit`` es el recorte con que se
+    entrenaron las redes de los formatos 1 a 3.
     """
 
     center: float

@@ -9,7 +9,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from rbmlib import BayesianNeuralNetwork, ConvergenceError, RBMFeatures
-from rbmlib.bnn import diagnostics, sampling
+from rbmlib.bnn import sampling
 from rbmlib.datasets import load_credit
 
 pytestmark = pytest.mark.filterwarnings("ignore:El muestreo no convergió")
@@ -17,11 +17,14 @@ X = np.random.default_rng(0).normal(size=(30, 2))
 Y = (X[:, 0] > 0).astype(int)
 
 
+RANDOM = {"check_sample_weight_equivalence_on_dense_data": "Dos corridas solo coinciden hasta su error de Monte Carlo."}
+
+
 def quick(**settings):
     return BayesianNeuralNetwork(**{"n_hidden": 2, "n_steps": 20, "random_state": 0, "verbose": False, **settings})
 
 
-@parametrize_with_checks([quick(n_hidden=4)])
+@parametrize_with_checks([quick(n_hidden=4)], expected_failed_checks=lambda _: RANDOM)
 @pytest.mark.slow
 def test_estimator_checks(estimator, check):
     check(estimator)
@@ -59,13 +62,11 @@ def test_prediction_memory_does_not_grow_with_the_rows():
 
 
 def test_standardizing_removes_units_and_tames_columns_that_hardly_vary():
-    rare = np.column_stack([X, np.full(30, 0.1), 1e-3 * (np.arange(30) == 0)])
-    model = quick(n_steps=200).fit(rare, Y)
-    rescaled = quick(n_steps=200).fit(rare * 1024, Y)
+    rare = np.column_stack([np.tile(X, (10, 1)), np.full(300, 0.1), 1e-3 * (np.arange(300) < 5)])
+    model, rescaled = (quick().fit(rare * factor, np.tile(Y, 10)) for factor in (1, 1024))
     np.testing.assert_allclose(rescaled.predict_proba(rare * 1024), model.predict_proba(rare), atol=1e-6)
     np.testing.assert_array_equal(model.predict_proba(rare + [0, 0, 16, 0]), model.predict_proba(rare))
-    on, brighter = (model.predict_proba(np.column_stack([rare[:, :3], np.full(30, x)])) for x in (1e-3, 2e-3))
-    np.testing.assert_allclose(brighter, on)
+    assert 3.5 < model.preparation_.read(rare).inputs[:, 3].max() <= 5  # dividida por su desviación, llegaría a 7.7
 
 
 def test_works_after_rbm_features():
@@ -82,12 +83,28 @@ def test_default_run_doubles_until_it_converges(monkeypatch):
     assert 0.8 < found.acceptance < 0.95
 
 
-def test_exhausted_budget_is_an_error_that_carries_the_draws(monkeypatch):
-    monkeypatch.setattr(sampling, "STEP_BUDGET", 12)
-    monkeypatch.setattr(diagnostics, "MAX_ERROR", 0.01)
-    with pytest.raises(ConvergenceError, match="no convergió.*prior_scale") as caught:
-        quick(n_steps=None).fit(X, Y)
-    assert caught.value.draws.shape == (12, 16, 9) and not caught.value.diagnostics.converged
+@pytest.mark.parametrize("budget", [("STEP_BUDGET", 12), ("GRADIENT_BUDGET", 0), ("WORK_BUDGET", 0)])
+def test_a_spent_budget_gives_a_model_and_says_what_it_is(monkeypatch, budget):
+    monkeypatch.setattr(sampling, "FIRST_RUN", 12)
+    monkeypatch.setattr(sampling, *budget)
+    with pytest.warns(ConvergenceWarning, match="promedio de todos.*filas que el modelo no haya visto") as caught:
+        model = quick(n_steps=None).fit(X, Y)
+    assert model.diagnostics_.n_steps == 12 and not model.diagnostics_.converged and caught[0].filename == __file__
+
+
+def test_a_long_fit_says_so_before_its_first_step(monkeypatch, capsys):
+    def stop(*_):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr("rbmlib.models.sampled.WARMUP_GRADIENTS", 10**9)
+    with pytest.raises(KeyboardInterrupt):
+        quick(n_steps=None, verbose=True).fit(X, Y, callback=stop)
+    assert "puede tardar hasta unos" in capsys.readouterr().err
+
+
+def test_labels_that_a_file_could_not_hold_are_refused_at_once():
+    with pytest.raises(ValueError, match="no son texto ni números. Usa astype"):
+        quick().fit(X, pd.Series(pd.cut(X[:, 0], 2)))
 
 
 def test_short_explicit_run_warns_and_shows_progress(capsys):
@@ -98,7 +115,7 @@ def test_short_explicit_run_warns_and_shows_progress(capsys):
 
 def test_walkers_that_cannot_move_are_an_error_not_a_model(monkeypatch):
     monkeypatch.setattr(sampling.HamiltonianMove, "tune", lambda move, *_: setattr(move, "step_size", 1e6))
-    with pytest.raises(FloatingPointError, match="divergió"):
+    with pytest.raises(ConvergenceError, match="divergió"):
         quick().fit(X, Y)
 
 
@@ -169,7 +186,7 @@ def test_bad_data(inputs, y, cause):
         ({"n_walkers": 1}, "n_walkers"),
         ({"n_steps": 0}, "n_steps"),
         ({"move": "de", "n_steps": None}, "n_steps explícito"),
-        ({"move": "stretch", "n_walkers": 10}, "al menos 18"),
+        ({"move": "stretch", "n_walkers": 10}, "al menos 22"),
         ({"n_steps": 10**9}, "2 GB"),
     ],
 )

@@ -3,14 +3,18 @@
 import numpy as np
 import pandas as pd
 import pytest
-from scipy.optimize import minimize
+from scipy import stats
+from scipy.optimize import approx_fprime, minimize
 from scipy.special import expit, log_expit
 from sklearn.datasets import make_moons
 from sklearn.metrics import log_loss
 
 from rbmlib import BayesianNeuralNetwork
+from rbmlib.bnn.evidence import annealed_log_evidence
 from rbmlib.bnn.network import Network
+from rbmlib.bnn.posterior import Posterior
 from rbmlib.bnn.prior import ScaleModel
+from rbmlib.bnn.warmup import warm_up
 
 X = np.linspace(-2, 2, 24)[:, None]
 GRID = np.sinh(np.linspace(-3.6, 3.6, 45))  # más fina cerca de 0, donde caben las escalas pequeñas
@@ -59,13 +63,28 @@ def test_gradient_is_that_of_the_evidence(quadrature):
 
 def test_learned_scales_reach_the_maximum_of_the_evidence(quadrature):
     y, likelihood = quadrature
-    model = BayesianNeuralNetwork(1, standardize=False, random_state=0, verbose=False).fit(X, y)
+    network, rng = Network(1, 1), np.random.default_rng(0)
+    posterior = warm_up(Posterior(network, X, y), 16, rng, scale_model=ScaleModel(network, np.array([0]))).posterior
+    scales = posterior.prior.scale
     best = minimize(lambda logs: -objective(likelihood, np.exp(logs)[[0, 1, 2, 2]]), np.zeros(3), bounds=[(-2, 2)] * 3)
-    assert objective(likelihood, model.prior_scale_) > -best.fun - 0.1
+    assert objective(likelihood, scales) > -best.fun - 0.1
     assert objective(likelihood, np.array([2.0, 2, 6, 6])) < -best.fun - 0.15  # de donde partió
-    np.testing.assert_allclose(np.log(model.prior_scale_[:3]), best.x, atol=0.5)  # su a priori mide 1 o más
-    estimate = model.log_evidence(300)
-    assert estimate.value == pytest.approx(log_evidence(likelihood, model.prior_scale_), abs=0.2)
+    np.testing.assert_allclose(np.log(scales[:3]), best.x, atol=0.5)  # su a priori mide 1 o más
+    estimate = annealed_log_evidence(posterior, rng, 300, 32)
+    assert estimate.value == pytest.approx(log_evidence(likelihood, scales), abs=0.2)
+
+
+def test_each_factor_moves_its_own_weights_and_has_the_slope_of_their_density():
+    network, rng = Network(3, 2, direct=True, noise_output=True), np.random.default_rng(0)
+    model, point = ScaleModel(network, np.array([0, 1, 1])), rng.normal(size=7)
+    moved = [np.flatnonzero(model.scales(point + step) != model.scales(point)).tolist() for step in np.eye(7)]
+    assert moved == [[*range(8)], [8, 9, 13], [0, 4, 10], [1, 2, 5, 6, 11, 12], [3, 7], [10, 11, 12], [14, 15, 16]]
+    theta = rng.normal(size=(5, 17))
+
+    def target(point):
+        return stats.norm(0, model.scales(point)).logpdf(theta).sum(axis=1).mean() - point @ point / 2
+
+    np.testing.assert_allclose(model.gradient(point, theta), approx_fprime(point, target), rtol=1e-4, atol=1e-4)
 
 
 @pytest.mark.slow

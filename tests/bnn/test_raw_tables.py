@@ -43,23 +43,28 @@ def test_intervals_are_the_quantiles_of_the_samples(network):
     np.testing.assert_allclose([(samples < low).mean(axis=0), (samples > high).mean(axis=0)], 0.1, atol=0.005)
 
 
-@pytest.mark.parametrize("column", ["ingresos", "monto", "antiguedad"])
-@pytest.mark.parametrize("factor", [1000, -1000])
-def test_a_value_in_other_units_is_no_evidence(network, column, factor):
-    rows = X[500:1500][X[column][500:1500] > 0]
-    wrong = rows.assign(**{column: rows[column] * factor})
-    with pytest.warns(UserWarning, match=f"«{column}» tiene {len(rows)} filas con un valor muy lejos"):
-        risk, doubt = network.predict_proba(wrong)[:, 1], network.uncertainty(wrong)
-    assert (doubt.mean() > network.uncertainty(rows).mean())[["total", "epistemica"]].all()
-    seen = X[column][:500].dropna().quantile((np.arange(20) + 0.5) / 20)
-    averaged = np.mean([network.predict_proba(rows[:50].assign(**{column: value}))[:, 1] for value in seen], axis=0)
-    np.testing.assert_allclose(risk[:50], averaged, atol=0.02)
+def test_a_huge_loan_stays_risky_and_is_pointed_out(network):
+    amounts = np.geomspace(1000, 50_000, 120)
+    with pytest.warns(UserWarning, match="«monto» tiene 30 filas con un valor muy lejos"):
+        risk = np.array([network.predict_proba(X[500:530].assign(monto=amount))[:, 1] for amount in amounts])
+    assert np.abs(np.diff(risk, axis=0)).max() < 0.06  # sin saltos
+    assert (risk[amounts >= 7000] > 0.5).all() and risk[-1].mean() > 0.85
 
 
-def test_an_unknown_cell_widens_only_its_own_interval(regression):
+def test_an_unknown_cell_is_averaged_over_the_training_values(network):
+    rows = X[500:550]
+    with pytest.warns(UserWarning, match="«monto» tiene 50 filas con un faltante"):
+        risk, doubt = network.predict_proba(rows.assign(monto=np.nan)), network.uncertainty(rows.assign(monto=np.nan))
+    assert doubt["epistemica"].mean() > network.uncertainty(rows)["epistemica"].mean()
+    seen = X["monto"][:500].quantile((np.arange(20) + 0.5) / 20)
+    np.testing.assert_allclose(risk, np.mean([network.predict_proba(rows.assign(monto=x)) for x in seen], 0), atol=0.02)
+
+
+@pytest.mark.parametrize("factor", [1000, np.nan])
+def test_a_strange_cell_widens_only_its_own_interval(regression, factor):
     rows = X[200:202].drop(columns="precio")
     before = np.ptp(regression.predict_interval(rows), axis=0)
-    after = np.ptp(regression.predict_interval(rows.assign(monto=rows["monto"] * [1, 1000])), axis=0)
+    after = np.ptp(regression.predict_interval(rows.assign(monto=rows["monto"] * [1, factor])), axis=0)
     assert after[0] == pytest.approx(before[0]) and after[1] > 1.2 * before[1]
 
 
@@ -134,7 +139,8 @@ def test_arviz_loo_matches_refitting_without_each_row(kind, az):
     x = np.linspace(-2, 2, 12)[:, None]
     y = x[:, 0] + np.random.default_rng(0).normal(0, 1, 12)
     y = y if kind is BayesianNeuralRegressor else np.where(y > 0, "sí", "no")
-    model = kind(1, 1.0, standardize=False, n_steps=500, random_state=0, verbose=False).fit(x, y)
+    model = kind(1, 1.0, standardize=False, n_steps=500, random_state=0, verbose=False)
+    model = (model.set_params(noise="constant") if kind is BayesianNeuralRegressor else model).fit(x, y)
     # Con muestras de la distribución a priori, p(yₙ | las demás) = p(todas) / p(las demás).
     u, c, w, w0 = np.random.default_rng(0).normal(size=(4, 400_000, 1))
     f = w0 + w * stats.logistic.cdf(u * x[:, 0] + c)

@@ -1,4 +1,4 @@
-"""El regresor, contra el modelo lineal conjugado y contra NumPyro."""
+"""El regresor con ruido constante, contra el modelo lineal conjugado y contra NumPyro."""
 
 import json
 import tracemalloc
@@ -10,6 +10,7 @@ import pytest
 from scipy import stats
 from scipy.integrate import trapezoid
 from scipy.special import expit, logsumexp, softmax
+from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from rbmlib import BayesianNeuralRegressor
@@ -23,7 +24,7 @@ Y = 50 + X @ [6, -3] + RNG.normal(0, 4, 60)
 
 
 def regressor(*args, **settings):
-    return BayesianNeuralRegressor(*args, **{"random_state": 0, "verbose": False, **settings})
+    return BayesianNeuralRegressor(*args, **{"noise": "constant", "random_state": 0, "verbose": False, **settings})
 
 
 @pytest.fixture(scope="module")
@@ -31,9 +32,14 @@ def linear():
     return regressor().fit(X, Y)
 
 
-@parametrize_with_checks([regressor(3, n_steps=10)])
+RANDOM = {"check_sample_weight_equivalence_on_dense_data": "Dos corridas solo coinciden hasta su error de Monte Carlo."}
+
+
+@pytest.mark.slow
+@parametrize_with_checks([regressor(3, n_steps=10, noise="auto")], expected_failed_checks=lambda _: RANDOM)
 def test_estimator_checks(estimator, check, monkeypatch):
     monkeypatch.setattr(warmup, "NOISE_STEPS", 20)
+    monkeypatch.setattr(warmup, "OPEN_STEPS", 10)
     check(estimator)
 
 
@@ -112,13 +118,15 @@ def test_other_units_give_the_same_model():
     assert scaled.log_evidence().value == pytest.approx(plain.log_evidence().value - 60 * np.log(1024))
 
 
-def test_many_columns_and_few_rows_do_not_hide_the_noise():
+@pytest.mark.slow
+@pytest.mark.parametrize("kind", ["auto", "constant"])
+def test_many_columns_and_few_rows_do_not_hide_the_noise(kind):
     found = []
     for seed in range(4):
         rng = np.random.default_rng(seed)
         inputs = rng.normal(size=(360, 20))
         y = inputs[:, :3].sum(axis=1) + rng.normal(0, 0.5, 360)
-        model = regressor(n_steps=40).fit(inputs[:60], y[:60])
+        model = regressor(n_steps=40, noise=kind).fit(inputs[:60], y[:60])
         low, high = model.predict_interval(inputs[60:])
         found.append([model.noise_, np.mean((low < y[60:]) & (y[60:] < high))])
     noise, coverage = np.mean(found, axis=0)
@@ -126,15 +134,20 @@ def test_many_columns_and_few_rows_do_not_hide_the_noise():
 
 
 @pytest.mark.slow
-def test_without_noise_the_run_stops_when_its_mean_is_precise():
+@pytest.mark.parametrize("noise", ["auto", "constant"])
+def test_without_noise_the_run_stops_and_says_that_it_did_not_converge(noise):
     x = np.linspace(-2, 2, 60)[:, None]
-    model = regressor(6).fit(x, x[:, 0] ** 2)
-    assert model.diagnostics_.precise and not model.diagnostics_.converged
+    with pytest.warns(ConvergenceWarning):
+        model = regressor(6, noise=noise).fit(x, x[:, 0] ** 2)
     np.testing.assert_allclose(model.predict(x[:-1] + 0.03), (x[:-1, 0] + 0.03) ** 2, atol=0.02)
 
 
-def test_a_constant_is_predicted():
-    np.testing.assert_allclose(regressor(2, n_steps=20).fit(X, np.full(60, 0.1)).predict(X), 0.1, atol=0.01)
+@pytest.mark.slow
+@pytest.mark.parametrize("noise", ["auto", "constant"])
+def test_a_constant_is_predicted(noise):
+    np.testing.assert_allclose(
+        regressor(2, n_steps=20, noise=noise).fit(X, np.full(60, 0.1)).predict(X), 0.1, atol=0.01
+    )
 
 
 def test_interval_memory_does_not_grow_with_the_draws_of_every_row():

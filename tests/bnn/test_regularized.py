@@ -134,14 +134,38 @@ def priced():
     return BayesianRegularizedNetwork(n_starts=3, random_state=0).fit(TABLE[:300], PRICE[:300])
 
 
-def test_a_far_value_is_averaged_over_the_training_values(priced):
+def test_an_unknown_cell_is_averaged_over_the_training_values(priced):
     rows = TABLE[300:302]
-    with pytest.warns(UserWarning, match="«monto» tiene 1 fila con un valor muy lejos"):
-        mean, deviation = priced.predict(rows.assign(monto=rows["monto"] * [1, 1000]), return_std=True)
+    with pytest.warns(UserWarning, match="«monto» tiene 1 fila con un faltante"):
+        mean, deviation = priced.predict(rows.assign(monto=rows["monto"] * [1, np.nan]), return_std=True)
     np.testing.assert_allclose([mean[0], deviation[0]], np.ravel(priced.predict(rows[:1], return_std=True)))
     typical = [part.mean() for part in np.array_split(np.sort(TABLE["monto"][:300]), 16)]
     means, deviations = priced.predict(rows.iloc[[1] * 16].assign(monto=typical), return_std=True)
     assert [mean[1], deviation[1] ** 2] == pytest.approx([means.mean(), means.var() + np.mean(deviations**2)])
+
+
+def test_a_prediction_neither_jumps_nor_freezes_beyond_the_data():
+    rng = np.random.default_rng(0)
+    x = rng.normal(100, 10, (400, 1))
+    model = BayesianRegularizedNetwork(random_state=0).fit(x, 3 * x[:, 0] + rng.normal(0, 5, 400))
+    with pytest.warns(UserWarning, match="muy lejos"):
+        mean, deviation = model.predict(np.arange(130.0, 400, 5)[:, None], return_std=True)
+    assert (np.diff(mean) > 0).all() and np.diff(mean).max() < 20 and (np.diff(deviation[:14]) > 0).all()
+
+
+def test_a_deviation_is_refused_when_few_rows_are_left_for_the_noise():
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(50, 20))
+    model = BayesianRegularizedNetwork(n_starts=3, random_state=0).fit(X, X.sum(axis=1) + rng.normal(0, 0.5, 50))
+    assert model.gamma_ > 35 and model.predict(X).shape == (50,)
+    with pytest.raises(ValueError, match="parámetros efectivos.*medir el ruido"):
+        reloaded(model).predict(X, return_std=True)
+
+
+def test_a_slow_fit_shows_a_bar(monkeypatch, capsys):
+    monkeypatch.setattr("rbmlib.models.brnn.QUIET_SECONDS", 0)
+    BayesianRegularizedNetwork(1, n_starts=2, random_state=0).fit(TABLE[:60], PRICE[:60])
+    assert "2/2 arranques" in capsys.readouterr().err
 
 
 def test_the_model_comes_back_whole(priced):
@@ -165,8 +189,11 @@ def test_the_file_has_no_extreme_value():
 def test_a_saved_file_gives_what_it_gave():
     expected = json.loads((SAVED / "v3_brnn.json").read_text(encoding="utf-8"))
     model = BayesianRegularizedNetwork.load_model(SAVED / "v3_brnn.npz")
-    found = model.predict(pd.DataFrame(expected["rows"]), return_std=True)
-    np.testing.assert_allclose(found, [expected["mean"], expected["deviation"]])
+    rows = pd.DataFrame(expected["rows"])
+    found = np.array(model.predict(rows, return_std=True))
+    np.testing.assert_allclose(found[:, :2], [expected["mean"][:2], expected["deviation"][:2]])
+    # El tercer monto es muy lejano, y se queda en el borde.
+    np.testing.assert_allclose(found[:, 2], np.ravel(model.predict(rows[2:].assign(monto=5000), return_std=True)))
     assert model.log_evidence_ == expected["log_evidence"]
 
 

@@ -98,6 +98,7 @@ def test_a_mass_for_each_layer_is_exact_and_takes_longer_steps():
     assert steps[1] > 4 * steps[0]
 
 
+@pytest.mark.filterwarnings("ignore:El muestreo no convergió")
 def test_the_step_shrinks_until_divergences_are_rare():
     problem, rng = load_reference("nuts_small"), np.random.default_rng(0)
     posterior = Posterior(Network(2, 4), problem["X"], problem["y"], 10.0)

@@ -15,7 +15,9 @@ from rbmlab.dataset import Dataset
 from rbmlab.downloads import to_xlsx
 from rbmlab.figures import compare_pair
 from rbmlib import BayesianNeuralNetwork, BayesianRegularizedNetwork, RestrictedBoltzmannMachine, read_table
-from rbmlib.bnn import diagnostics, sampling
+from rbmlib.bnn import sampling
+
+pytestmark = pytest.mark.filterwarnings("ignore:El muestreo no convergió")
 
 
 @pytest.fixture
@@ -34,7 +36,7 @@ def download(monkeypatch):
 @pytest.fixture
 def short_runs(monkeypatch):
     monkeypatch.setattr(sampling, "FIRST_RUN", 60)
-    monkeypatch.setattr(sampling, "FAIR_TRY", 0)
+    monkeypatch.setattr(sampling, "GRADIENT_BUDGET", 0)
 
 
 def start():
@@ -193,7 +195,7 @@ def test_a_file_that_is_not_the_right_model_gets_a_sentence(windows_file, portfo
     assert n_figures(app.run()) == 4  # el anterior sigue ahí
     told = notices(open_model(app, machine(X.set_axis(["años"], axis=1))), "info")
     assert "Usa las columnas «años»" in told and "una tabla con sus columnas" in told
-    assert "no son fiables" in notices(view(open_model(go(app, "Red bayesiana"), network), "Diagnóstico"), "warning")
+    assert "nada lo asegura" in notices(view(open_model(go(app, "Red bayesiana"), network), "Diagnóstico"), "warning")
 
 
 def test_an_error_that_is_not_ours_stays_in_the_terminal(monkeypatch, caplog):
@@ -285,7 +287,7 @@ def test_a_quantity_gives_a_regression_with_bands(saved, short_runs, download):
     assert np.allclose(reopened["predicción"], scores["predicción"]) and "Predice «Pérdida»." in notices(app, "info")
 
 
-def test_each_row_names_the_cells_that_did_not_count(windows_file, short_runs, download):
+def test_each_row_names_its_new_or_far_cells(windows_file, short_runs, download):
     app = view(sample(with_file(windows_file), "paga"), "Predecir")
     with_other_file(app, b"edad;dti;ciudad;<b>nota</b> $x$\n30;0,3;Cali;=1+1\n3000;0,3;Oslo;=1+1\n;0,3;Cali;=1+1")
     marks = read_table(download("predicciones.xlsx"))["celdas desconocidas"].fillna("")
@@ -306,11 +308,10 @@ def test_the_network_needs_a_reasonable_number_of_inputs(n_columns):
     assert f"dan {n_columns} entradas" in notices(sample(with_file(table.to_csv(index=False).encode()), "y"), "error")
 
 
-def test_a_run_that_does_not_converge_shows_no_predictions(windows_file, monkeypatch):
+def test_a_run_that_does_not_converge_says_so_beside_its_predictions(windows_file, monkeypatch):
     monkeypatch.setattr(sampling, "STEP_BUDGET", 8)
-    monkeypatch.setattr(diagnostics, "MAX_ERROR", 0.01)
     app = sample(with_file(windows_file), "paga")
-    assert "no convergió" in notices(app, "error") and not app.metric
+    assert "no convergió" in notices(app, "warning") and "no convergió" in notices(view(app, "Predecir"), "warning")
 
 
 @pytest.mark.parametrize("argument", ["", "rbmlib.datasets.bars_and_stripes(3)"])

@@ -133,18 +133,26 @@ def test_files_of_format_1_still_open():
 
 
 @pytest.mark.filterwarnings("ignore:La columna")
-@pytest.mark.parametrize("version", [2, 3])
+@pytest.mark.parametrize("version", [2, 3, 4])
 def test_each_format_gives_the_predictions_that_it_gave(version):
     expected, rows = json.loads((SAVED / f"v{version}_red.json").read_text()), load_credit()[27:32]
     rows = rows.assign(monto=rows["monto"] * [1, 1, 1, 1, 1000])
     network = BayesianNeuralNetwork.load_model(SAVED / f"v{version}_red.npz")
     network.save_model(file := io.BytesIO())
+    same = slice(4 if version == 3 else 5)  # el formato 3 promediaba sobre el último monto, que es muy lejano
+    at_the_edge = rows[4:].assign(monto=rows["monto"][4:] / 100)
     for model in (network, BayesianNeuralNetwork.load_model(file)):
-        np.testing.assert_allclose(model.predict_proba(rows), expected["probabilidades"])
+        found = model.predict_proba(rows)
+        np.testing.assert_allclose(found[same], expected["probabilidades"][same])
         assert model.classes_.tolist() == ["no", "sí"] and model.log_evidence(50).value == expected["evidencia"]
-    if version == 3:
-        regressor = BayesianNeuralRegressor.load_model(SAVED / "v3_regresor.npz")
-        np.testing.assert_allclose(regressor.predict_interval(rows), expected["intervalo"])
+        assert np.allclose(found[4], model.predict_proba(at_the_edge)) == (version < 4)
+    if version >= 3:
+        regressor = BayesianNeuralRegressor.load_model(SAVED / f"v{version}_regresor.npz")
+        regressor.save_model(file := io.BytesIO())
+        for model in (regressor, load_model(file)):
+            found = np.array(model.predict_interval(rows))
+            np.testing.assert_allclose(found[:, same], np.array(expected["intervalo"])[:, same])
+            assert model.noise == ("constant" if version == 3 else "auto")
 
 
 def test_a_file_with_every_type_gives_what_it_gave():
@@ -201,6 +209,19 @@ def test_newer_foreign_or_inconsistent_file(path, change, cause):
     rewrite(path, **change)
     with pytest.raises(ValueError, match=cause):
         RestrictedBoltzmannMachine.load_model(path)
+
+
+def test_a_flipped_bit_in_the_header_of_an_array_is_damage(path):
+    with zipfile.ZipFile(path) as archive:
+        members = {name: archive.read(name) for name in archive.namelist()}
+    for place in range(8, 70):
+        damaged = bytearray(members["W.npy"])
+        damaged[place] ^= 0x40
+        with zipfile.ZipFile(file := io.BytesIO(), "w") as archive:
+            for name, contents in (members | {"W.npy": damaged}).items():
+                archive.writestr(name, contents)
+        with pytest.raises(ValueError, match="dañado"):
+            load_model(file)
 
 
 def test_nothing_is_ever_unpickled(path, tmp_path):

@@ -10,7 +10,7 @@ from scipy.stats import skew, zscore
 from rbmlib.tables.preparation import Preparation
 
 
-@pytest.mark.parametrize("options", [{}, {"compress": True}, {"standardize": False}], ids=str)
+@pytest.mark.parametrize("options", [{}, {"tails": "bent"}, {"tails": "both"}, {"standardize": False}], ids=str)
 def test_every_kind_of_column_becomes_finite_numbers_and_survives_json(mixed_table, options):
     preparation = Preparation.of(mixed_table, **options)
     rows, restored = preparation.read(mixed_table), Preparation.from_json(json.loads(json.dumps(preparation.to_json())))
@@ -27,20 +27,30 @@ def test_new_rows_use_the_training_mean_and_categories():
 
 
 @pytest.mark.parametrize(
-    ("column", "values", "warning"),
+    ("column", "values", "warning", "counts"),
     [
-        ("x", [0.5, 1e4, -1e4], "«x» tiene 2 filas con un valor muy lejos"),
-        ("x", [3.0, np.nan, 1e4], "«x» tiene 1 fila con un valor muy lejos .* y 1 fila con un faltante"),
-        ("zona", ["a", "nueva", "otra"], "«zona» tiene 2 filas con una categoría nueva"),
-        ("zona", ["a", None, None], "«zona» tiene 2 filas con un faltante"),
+        ("x", [0.5, 1e4, -1e4], "«x» tiene 2 filas con un valor muy lejos", True),
+        ("x", [3.0, np.nan, np.nan], "«x» tiene 2 filas con un faltante", False),
+        ("zona", ["a", "nueva", "otra"], "«zona» tiene 2 filas con una categoría nueva", False),
+        ("zona", ["a", None, None], "«zona» tiene 2 filas con un faltante", False),
     ],
 )
-def test_what_training_never_saw_is_unknown(column, values, warning):
+def test_what_training_never_saw_is_marked_and_only_a_far_value_counts(column, values, warning, counts):
     table = pd.DataFrame({"x": np.linspace(0, 1, 40), "zona": ["a", "b"] * 20})
     preparation = Preparation.of(table)
     with pytest.warns(UserWarning, match=warning):
-        unknown = preparation.read(table[:3].assign(**{column: values})).unknown
-    assert not unknown[0].any() and (unknown[1:] == (preparation.columns == list(table).index(column))).all()
+        rows = preparation.read(table[:3].assign(**{column: values}))
+    assert not rows.strange[0].any() and (rows.strange[1:] == (table.columns == column)).all()
+    assert (rows.unknown == (rows.strange[:, preparation.columns] & (not counts))).all()
+    if counts:
+        np.testing.assert_allclose(rows.inputs[:, 0], (np.array(values) - 0.5) / table["x"].std(ddof=0), atol=1e-9)
+
+
+@pytest.mark.parametrize("tails", ["straight", "both"])
+@pytest.mark.parametrize("filler", [0, 250.0, np.nan])
+def test_the_amount_of_the_only_person_who_has_one_leaves_no_trace(filler, tails):
+    first, second = (pd.DataFrame({"monto": [filler] * 200 + [amount]}) for amount in (48_213, 51_907))
+    assert Preparation.of(first, tails=tails).to_json() == Preparation.of(second, tails=tails).to_json()
 
 
 def test_examples_are_spread_like_the_training_rows():
@@ -54,16 +64,16 @@ def test_examples_are_spread_like_the_training_rows():
 def test_only_a_long_tail_is_compressed():
     rng = np.random.default_rng(0)
     table = pd.DataFrame({"monto": rng.lognormal(5, 1.3, 500), "edad": rng.normal(40, 9, 500)})
-    inputs = Preparation.of(table, compress=True).read(table).inputs
+    inputs = Preparation.of(table, tails="bent").read(table).inputs
     assert skew(table["monto"]) > 4 > 1 > skew(inputs[:, 0])
     np.testing.assert_array_equal(np.argsort(inputs[:, 0]), np.argsort(table["monto"]))
     np.testing.assert_allclose(inputs[:, 1], zscore(table["edad"]))
-    np.testing.assert_allclose(Preparation.of(7 * table, compress=True).read(7 * table).inputs, inputs)
+    np.testing.assert_allclose(Preparation.of(7 * table, tails="bent").read(7 * table).inputs, inputs)
 
 
-def test_rare_categories_share_an_input_and_dates_are_refused():
+def test_every_category_has_its_input_and_dates_are_refused():
     table = pd.DataFrame({"zona": [f"zona {n}" for n in range(45)] * 6})
-    assert Preparation.of(table).read(table).inputs.shape == (270, 30)
+    assert Preparation.of(table).read(table).inputs.shape == (270, 45)
     with pytest.raises(ValueError, match="«día» contiene fechas"):
         Preparation.of(table.assign(día="2024-01-31"))
 
@@ -72,6 +82,6 @@ def test_rare_categories_share_an_input_and_dates_are_refused():
 @pytest.mark.parametrize("n_rows", [3, 11, 200])
 def test_no_one_persons_number_is_kept(n_rows, filler):
     amounts = np.random.default_rng(n_rows).lognormal(20, 1, n_rows).round()
-    part = vars(Preparation.of(pd.DataFrame({"monto": [*amounts, *filler]}), compress=True).parts[0])
+    part = vars(Preparation.of(pd.DataFrame({"monto": [*amounts, *filler]}), tails="bent").parts[0])
     stored = np.hstack([value for value in part.values() if value is not None])
     assert np.abs(stored[:, None] - amounts).min() > 10
