@@ -67,6 +67,7 @@ parts:
       - file: book/manual/tablas
       - file: book/manual/red
       - file: book/manual/brnn
+      - file: book/manual/ampliar
       - file: book/manual/archivos
       - file: book/manual/leer_archivos
       - file: book/manual/laboratorio

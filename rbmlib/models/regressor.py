@@ -138,9 +138,10 @@ class BayesianNeuralRegressor(RegressorMixin, SampledNetwork):
         return Posterior(network, inputs, target, likelihood=likelihood)
 
     def _learned(self, posterior: Posterior) -> None:
-        self.likelihood_: Any = posterior.likelihood
-        low, high = self.likelihood_.shape.quantile(normal_cdf(np.array([-1, 1])))
-        typical = np.median(self.likelihood_.scale(posterior.outputs(self.draws_[-1])))
+        noise: Any = posterior.likelihood
+        low, high = noise.shape.quantile(normal_cdf(np.array([-1, 1])))
+        typical = np.median(noise.scale(posterior.outputs(self.draws_[-1])))
+        self.likelihood_ = noise
         self.noise_ = float(self._unit * typical * (high - low) / 2)
 
     def _pointwise(self, X: ArrayLike, y: ArrayLike) -> tuple:

@@ -7,7 +7,7 @@ import time
 import warnings
 
 import pandas as pd
-from sklearn.datasets import load_diabetes, load_wine
+from sklearn.datasets import load_diabetes
 
 from rbmlib import BayesianNeuralNetwork, BayesianNeuralRegressor
 from rbmlib.datasets import simulate_mortgages
@@ -35,10 +35,11 @@ def times(model, X, y):
 
 if __name__ == "__main__":
     warnings.filterwarnings("ignore", "La columna")
-    settings, mortgages = {"random_state": 0, "verbose": False}, simulate_mortgages(3000)
-    table = {
-        "vinos": times(BayesianNeuralNetwork(**settings), *load_wine(return_X_y=True, as_frame=True)),
-        "hipotecas": times(BayesianNeuralNetwork(**settings), mortgages.drop(columns="impago"), mortgages["impago"]),
-        "diabetes": times(BayesianNeuralRegressor(**settings), *load_diabetes(return_X_y=True, as_frame=True)),
-    }
+    warnings.filterwarnings("ignore", "El muestreo no convergió")
+    settings, mortgages, table = {"random_state": 0, "verbose": False}, simulate_mortgages(20_000), {}
+    for n_rows in (50, 20_000):
+        for kind, label in ((BayesianNeuralNetwork, "impago"), (BayesianNeuralRegressor, "puntaje_datacredito")):
+            rows = mortgages[:n_rows]
+            table[label[:7], n_rows] = times(kind(**settings), rows.drop(columns=label), rows[label])
+    table["diabetes", 442] = times(BayesianNeuralRegressor(**settings), *load_diabetes(return_X_y=True, as_frame=True))
     print(pd.DataFrame(table))
