@@ -105,7 +105,8 @@ def warm_up(
     que otra verosimilitud nombre en ``LEARNED``. Al final todo queda fijo.
 
     Una red con salida para el ruido empieza con ella cerrada, y solo aprende el tamaño del ruido y la escala de cada
-    capa. Si no, tomaría por ruido, o por columnas inútiles, la señal que aún no ha ajustado.
+    capa. Si no, tomaría por ruido, o por columnas inútiles, la señal que aún no ha ajustado. La asimetría espera aún
+    más, para no confundirla con unos ruidos desiguales.
     """
     gaussian = type(posterior.likelihood) is Gaussian
     if learn_noise and not (gaussian or hasattr(posterior.likelihood, "LEARNED")):
@@ -141,7 +142,9 @@ def warm_up(
             if learn_noise and gaussian:
                 likelihood = Gaussian(residual_noise(posterior, theta, ascent.n_fitted if ascent else 0))
             elif learn_noise:
-                likelihood = refitted(posterior, theta, _rate(remaining), n_free=1 if shut else None)
+                settled = not posterior.network.noise_output or step >= n_learning - OPEN_STEPS // 2
+                n_free = 1 if shut else None if settled else 2
+                likelihood = refitted(posterior, theta, _rate(remaining), n_free)
             posterior = replace(posterior, prior_scale=scale * shutter if shut else scale, likelihood=likelihood)
             move.gradient = posterior.astype(np.float32).gradient
             chains.state.log_prob = None  # emcee lo calcula de nuevo

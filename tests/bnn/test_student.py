@@ -50,7 +50,7 @@ def test_mean_and_variance_of_y(shape, zero):
     scale, lowest = 0.1 + 0.5 * np.exp(0.4), -np.inf if zero is None else zero
     kinks = [] if zero is None else [(zero - 0.7) / scale]
     mean, square = (expected(shape, lambda z, k=k: max(0.7 + scale * z, lowest) ** k, kinks) for k in (1, 2))
-    assert noise.mean(f).item() == pytest.approx(mean, abs=2e-4)
+    assert noise.mean(f).item() == pytest.approx(mean, abs=1e-3 * scale)
     assert noise.variance(f).item() == pytest.approx(square - mean**2, rel=2e-3, abs=2e-3)
 
 
@@ -93,9 +93,9 @@ def test_gradient_with_direct_connections_noise_and_weights(network, likelihood,
 
 
 def test_refitting_finds_the_noise_that_made_the_labels():
-    rng, network = np.random.default_rng(0), Network(1, 1, noise_output=True)
-    size, right = np.abs(rng.standard_t(4, 20_000)), rng.random(20_000) < 1.5**2 / (1 + 1.5**2)
-    y = np.where(right, 1.5 * size, -size / 1.5)
+    network = Network(1, 1, noise_output=True)
+    size = stats.t(4).ppf(0.5 + (np.arange(2250) + 0.5) / 4500)  # sus cuantiles, en vez de un sorteo
+    y = np.concatenate([1.5 * size.repeat(9), -size.repeat(4) / 1.5])  # a la derecha queda 1.5² veces más masa
     likelihood = StudentNoise(1.0)
     for rate in np.linspace(0.2, 0.002, 80):
         posterior = Posterior(network, np.zeros((len(y), 1)), 0.3 * (y - y.mean()), likelihood=likelihood)

@@ -211,7 +211,8 @@ def test_newer_foreign_or_inconsistent_file(path, change, cause):
         RestrictedBoltzmannMachine.load_model(path)
 
 
-def test_a_flipped_bit_in_the_header_of_an_array_is_damage(path):
+def test_a_flipped_bit_in_the_header_of_an_array_never_loads_wrong(path):
+    expected = load_model(path).model_.W
     with zipfile.ZipFile(path) as archive:
         members = {name: archive.read(name) for name in archive.namelist()}
     for place in range(8, 70):
@@ -220,8 +221,10 @@ def test_a_flipped_bit_in_the_header_of_an_array_is_damage(path):
         with zipfile.ZipFile(file := io.BytesIO(), "w") as archive:
             for name, contents in (members | {"W.npy": damaged}).items():
                 archive.writestr(name, contents)
-        with pytest.raises(ValueError, match="dañado"):
-            load_model(file)
+        try:
+            np.testing.assert_array_equal(load_model(file).model_.W, expected)
+        except storage.ModelFileError:
+            continue
 
 
 def test_nothing_is_ever_unpickled(path, tmp_path):
