@@ -174,7 +174,7 @@ def test_layouts(text, expected):
         ("x;y\n$ 5;a\n$ 6;a\n7 €;b", r"«x» mezcla unidades.*\(fila 4\)", [[5, 6, NAN]]),
         ("y;x\na;1\nb;2\nTotal;3", "fila 4 parece un total", [[1, 2], [1, 2, 3]]),
         ("y;x\na;1\nb;2\n\nDatos del banco;", "fila 5 parece un total o una nota", [[1, 2]]),
-        ("x;y\n1;a\n2", "fila 3.*1 de las 2 celdas", [[1]]),
+        ("x;y\n1;a\n2", "fila 3 no llega a la columna «y»", [[1]]),
         ("x,y\n1,a\n2,5,b\n3,c\n4,d", "fila 3 tiene «b» en la columna 3", [[1, 3, 4]]),
         ("x;2024\n1;5", "fila 1 no parece un encabezado", [[1]]),
         ("Datos;Datos\nx;y\n1;2", "«Datos» está repetido", [[1]]),
@@ -201,6 +201,13 @@ def test_missing_words_can_be_limited_to_one_column():
     assert read(text, missing="pendiente").isna().sum().tolist() == [1, 1]
 
 
+def test_whole_numbers_that_a_workbook_writes_with_a_decimal_stay_whole():
+    data = edited(
+        workbook(datos=[["x", "y"], [5, -99], [7, 2]]), "</v>(?=</c><c r=.B[23]|</c></row><row r=.3)", ".0</v>"
+    )
+    assert_frame_equal(read(data, missing=[-99]), pd.DataFrame({"x": [5, 7], "y": [NAN, 2]}))
+
+
 @pytest.mark.parametrize("encoding", ["cp1252", "mac-roman", "cp850", "utf-8"])
 def test_accents_survive_in_each_encoding(encoding):
     table = pd.DataFrame({"año1": range(2000, 2040), "país": ["Perú", "México", "España", "Panamá"] * 10})
@@ -214,10 +221,13 @@ def test_one_accented_word_among_many_digits_survives_in_a_windows_file(word):
 
 
 @pytest.mark.parametrize("seed", range(5))
-def test_a_csv_with_three_fixed_decimals_needs_no_answer(seed):
+def test_one_answer_settles_a_csv_with_three_fixed_decimals(seed):
     rng = np.random.default_rng(seed)
     table = pd.DataFrame({"peso": rng.normal(70, 9, 30), "tasa": rng.random(30)}).round(3).iloc[:, :: (-1) ** seed]
-    pd.testing.assert_frame_equal(read(table.to_csv(index=False, float_format="%.3f")), table)
+    text = table.to_csv(index=False, float_format="%.3f")
+    with pytest.raises(TableError, match="«peso».*ambiguo"):
+        read(text)
+    assert_frame_equal(read(text, decimal="."), table)
 
 
 @pytest.mark.parametrize(
@@ -244,8 +254,8 @@ def test_items_stay_distinct_beside_thousands():
     [
         ("00000", ["08001", "28001"]),
         ("[$-C0A]00000;@", ["08001", "28001"]),
-        ("000\\-000", ["008-001", "028-001"]),
-        ('"CP "00000', ["CP 08001", "CP 28001"]),
+        ("000\\-000", ["008001", "028001"]),
+        ('"CP "00000', ["08001", "28001"]),
         ("0####", ["08001", "28001"]),
         *((plain, [8001, 28001]) for plain in ["0", "0.00", "#,##0", "00.0", "0%", "0E+00", "# ##0", '0 "kg"']),
     ],

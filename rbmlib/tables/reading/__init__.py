@@ -3,15 +3,15 @@
 from collections.abc import Collection, Mapping
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from rbmlib.arguments import check_choice, check_count
 from rbmlib.datasets.errors import TableError, quoted
 from rbmlib.tables.files import Source, read_source
-from rbmlib.tables.reading.column_types import NULLS, THREE_DECIMALS, has_three_decimals, read_column, read_text
-from rbmlib.tables.reading.file_rows import Formatted, check_size, text_rows, tidy_cells
+from rbmlib.tables.reading.column_types import NULLS, is_ambiguity, read_column, read_text
+from rbmlib.tables.reading.file_rows import Formatted, check_size, text_rows, tidy
 from rbmlib.tables.reading.layout import find_table
-from rbmlib.tables.reading.spanish_numbers import as_written
 from rbmlib.tables.reading.totals import check_no_totals
 from rbmlib.tables.reading.workbook import workbook_rows
 from rbmlib.tables.schema import Schema
@@ -70,67 +70,50 @@ def read_table(
     data = read_source(source)
     check_size(len(data))
     is_text_file = not data.startswith(b"PK\x03\x04")
-    originals = text_rows(data) if is_text_file else workbook_rows(data, sheet)
-    grid = tidy_cells(originals.drop(skipped, errors="ignore"))
-    cells, places = find_table(grid, header_row, originals.count(axis=1))
+    rows = text_rows(data) if is_text_file else workbook_rows(data, sheet)
+    for number in skipped:
+        rows.pop(number, None)
+    originals = find_table(rows, header_row)
+    cells = pd.DataFrame(np.frompyfunc(tidy, 1, 1)(originals.values), originals.index, originals.columns, dtype=object)
 
     # Lo que se sabe de cada columna.
-    if decimal is None and is_text_file and THREE_DECIMALS.search(data):
-        decimal = {name: "." for name in cells if has_three_decimals(cells[name])}
     marks = _by_column(decimal, cells)
     gaps = _by_column(missing, cells)
     noughts = _by_column(zeros, cells)
-    literal, numeric = _known_types(cells, text_columns, number_columns, schema)
+    literal, numeric = _several(text_columns), _several(number_columns)
     for name in [*literal, *numeric, *marks, *gaps, *noughts]:
         if name not in cells:
             raise TableError(f"El archivo no tiene la columna {quoted(name)}.", column=name)
+    known = {str(column.name): column for column in schema.columns} if schema else {}
 
     # De las celdas a los valores.
-    values, word_doubts, number_doubts = {}, {}, {}
-    for name in cells:
-        if name in literal:
-            values[name] = read_text(cells[name], literal[name])
+    readings = {}
+    for name, column in cells.items():
+        if name in known and not known[name].numeric:  # «NULL» falta, salvo que el modelo lo tenga por categoría
+            readings[name] = read_text(column, NULLS.difference(known[name].levels or ()))
+        elif name in literal:
+            readings[name] = read_text(column, set())
         else:
-            values[name], word_doubts[name], number_doubts[name] = read_column(
-                cells, name, name in numeric, marks.get(name), _markers(gaps.get(name)), _markers(noughts.get(name))
+            is_numeric = name in numeric or name in known
+            readings[name] = read_column(
+                column, is_numeric, marks.get(name), _markers(gaps.get(name)), _markers(noughts.get(name))
             )
-    table = pd.DataFrame(values)
+    table = pd.DataFrame({name: readings[name].values for name in cells})
     check_no_totals(cells, table, kept)  # antes que las dudas, porque un total causa muchas
-    _ask_first(word_doubts)
-    _ask_first(number_doubts)
-    if table.isna().all(axis=None):
+    if doubts := [doubt for reading in readings.values() for doubt in reading.doubts]:
+        raise min(doubts, key=is_ambiguity)  # la marca decimal se pregunta al final
+    if table.isna().values.all():
         raise TableError("No hay datos bajo el encabezado: faltan todos los valores.")
-    table = table.reset_index(drop=True)
     if not return_cells:
         return table
 
-    written = originals.loc[cells.index, places].set_axis(cells.columns, axis=1)
-    if is_text_file:
-        for name in cells:
-            formatted = map(as_written, written[name], cells[name], table[name])
-            written[name] = pd.Series(formatted, cells.index, dtype=object)
-    return table, written
-
-
-def _known_types(cells: pd.DataFrame, text_columns: Any, number_columns: Any, schema: Schema | None) -> tuple:
-    """Las columnas de texto, cada una con sus faltantes, y las de números."""
-    literal: dict = dict.fromkeys(_several(text_columns), set())
-    numeric = _several(number_columns)
-    for column in schema.columns if schema else ():
-        if (name := str(column.name)) not in cells:
-            continue
-        if column.numeric:
-            numeric.append(name)
-        else:  # «NULL» es un faltante, salvo que el modelo lo conozca como categoría
-            literal[name] = NULLS.difference(column.levels or ())
-    return literal, numeric
-
-
-def _ask_first(doubts: dict) -> None:
-    """Falla con la primera duda de las columnas, si tienen alguna."""
-    for name in doubts:
-        for problem, fixes in doubts[name]:
-            raise TableError(problem, fixes, column=name)
+    for name in cells if is_text_file else ():  # un xlsx ya trae sus formatos
+        numbers = map(readings[name].numbers.get, cells[name].values)
+        written = [
+            number.written if number else cell for number, cell in zip(numbers, originals[name].values, strict=True)
+        ]
+        originals[name] = pd.Series(written, cells.index, dtype=object)
+    return table, originals
 
 
 def _by_column(option: Any, cells: pd.DataFrame) -> Mapping:
@@ -141,7 +124,7 @@ def _several(values: Any) -> list[Any]:
     return [] if values is None else list(values) if pd.api.types.is_list_like(values) else [values]
 
 
-def _markers(values: Any) -> list[Any]:
+def _markers(values: Any) -> set:
     """Un código como −99 es texto en un CSV y número en un xlsx: vale de las dos formas."""
     texts = [str(value) for value in _several(values)]
-    return [*texts, *pd.to_numeric(texts, errors="coerce")]
+    return {*texts, *pd.to_numeric(texts, errors="coerce")}

@@ -11,8 +11,6 @@ from itertools import groupby
 from typing import Any
 
 import chardet
-import numpy as np
-import pandas as pd
 
 from rbmlib.datasets.errors import TableError
 from rbmlib.tables.files import MAX_BYTES
@@ -29,8 +27,10 @@ SIGNATURES = {
 WORD = re.compile(rb"\d[\x80-\xff]+\d|(?<![A-Za-z])[A-Za-z\x80-\xff]++(?!\d)|[\x80-\xff]+")  # no parte un carácter
 INVISIBLE = re.compile("[\x00-\x08\x0e-\x1f\u200b\ufeff]")
 SPACES = re.compile(r"[^\S\n]+")
+DECORATION = re.compile(r'"[^"]*"|\[.*?\]|[_*\\].|;.*|[^0#.,%E/]')  # lo que en un formato no da forma a las cifras
 
 Cell = str | float
+Rows = dict[int, list]  # las celdas de cada fila, por su número
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,19 +50,19 @@ def not_a_table(kind: str) -> TableError:
     return TableError(f"El archivo es {kind}. Guarda la tabla como CSV o como .xlsx.")
 
 
-def collect(records: Iterable[list], padding: str | None = None) -> pd.DataFrame:
-    """Las filas no vacías, con su número como índice. Las más cortas se completan con ``padding``."""
+def collect(records: Iterable[list]) -> Rows:
+    """Las filas no vacías."""
     rows, width = {}, 0
     for number, record in enumerate(records, start=1):
-        if record.count("") < len(record):
+        if any(cell != "" and tidy(cell) != "" for cell in record):
             rows[number] = record
             width = max(width, len(record))
         if width * len(rows) > MAX_CELLS:
             raise TableError(f"La tabla pasa del límite de {MAX_CELLS // 10**6} millones de celdas, con las vacías.")
-    return pd.DataFrame([row + [padding] * (width - len(row)) for row in rows.values()], list(rows), dtype=object)
+    return rows
 
 
-def text_rows(data: bytes) -> pd.DataFrame:
+def text_rows(data: bytes) -> Rows:
     """Las filas de un CSV o un TSV, con sus celdas tal como están escritas."""
     for signature, kind in SIGNATURES.items():
         if re.match(rb"[\xef\xbb\xbf\xfe\xff\s]*(?:%b)" % signature, data[:200].replace(b"\0", b"")):
@@ -99,42 +99,25 @@ def _separator(text: str) -> str:
     return max("\t;,|", key=longest_run)
 
 
-def tidy_cells(originals: pd.DataFrame) -> pd.DataFrame:
-    """Las celdas listas para leerlas, sin columnas ni filas vacías. Una celda vacía es ``""``."""
-    used = originals.loc[:, (originals.values != "").any(axis=0)]  # una celda lejana deja miles de columnas vacías
-    cells = pd.DataFrame(np.frompyfunc(_tidy, 1, 1)(used.values), used.index, used.columns, dtype=object)
-    return cells[(cells != "").any(axis=1)]
-
-
-def _tidy(original: Any) -> Cell:
-    """Un número, o un texto sin espacios de más ni caracteres invisibles."""
+def tidy(original: Any) -> Cell:
+    """Un número, o un texto sin espacios de más ni caracteres invisibles. Una celda vacía es ``""``."""
     match original:
+        case str():
+            return _tidy_text(original)
         case None:
             return ""
-        case str() if original.isascii() and original.isprintable() and " " not in original:
-            return original  # casi todas, y así no pasan por las expresiones regulares
-        case str():
-            visible = INVISIBLE.sub("", unicodedata.normalize("NFC", original).replace("\r\n", "\n"))
-            return SPACES.sub(" ", visible).strip()
         case Formatted(bool(value)):
             return "VERDADERO" if value else "FALSO"
         case Formatted(int(value) | float(value), number_format):
-            mask = _code_mask(number_format)
-            return _fill(mask, int(value)) if mask and value >= 0 and value % 1 == 0 else value
+            places = DECORATION.sub("", number_format).lstrip("#")
+            is_code = re.fullmatch("0[0#]+", places) and value >= 0 and value % 1 == 0  # rellena con ceros: «00000»
+            return f"{value:.0f}".zfill(len(places)) if is_code else value
         case Formatted(date):
             return str(date).removesuffix(" 00:00:00")
     return original
 
 
-@lru_cache
-def _code_mask(number_format: str) -> list[str]:
-    """Las piezas de un formato que rellena con ceros, como ``00000`` o ``000-000``; de otro, ninguna."""
-    mask = re.findall(r'"[^"]*"|\\?.', re.sub(r"\[.*?\]|[_*].|;.*", "", number_format))
-    return mask if re.search(r"0.*[0#]", "".join(mask)) and not {*".,%E/"} & {*mask} else []
-
-
-def _fill(mask: list[str], value: int) -> str:
-    digits, shown = list(str(value)), ""
-    for piece in reversed(mask):
-        shown = (digits.pop() if digits and piece in "0#" else piece.strip('#\\"')) + shown
-    return "".join(digits) + shown
+@lru_cache(maxsize=100_000)
+def _tidy_text(text: str) -> str:
+    visible = INVISIBLE.sub("", unicodedata.normalize("NFC", text).replace("\r\n", "\n"))
+    return SPACES.sub(" ", visible).strip()

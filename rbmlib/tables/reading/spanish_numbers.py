@@ -2,92 +2,76 @@
 
 import re
 from functools import lru_cache
-from math import inf, isnan, nan
+from math import isinf
 from typing import Any, NamedTuple
 
-from rbmlib.tables.reading.file_rows import Formatted
+from rbmlib.tables.reading.file_rows import Cell, Formatted
 
 CURRENCY = r"(?:US|RD|R|C|MX|COL|AR|CL) ?\$|[$€£₡₲]|S/\.?|Bs\.?|USD|EUR|COP|MXN|CLP|ARS|PEN|UYU|euros?|pesos?"
-WRAPPED = re.compile(
-    rf"(?P<sign>[-+])? ?(?P<before>{CURRENCY})? ?(?P<inner>[-(])? ?(?P<digits>[\d.,](?:[\d.,' ]*\d)?)"
-    rf"(?:[eE](?P<exponent>[-+]?\d{{1,3}}))? ?(?P<after>%|{CURRENCY})? ?(?P<end>[-)])?"
-)
-ACCOUNTING_ZERO = re.compile(rf"(?:{CURRENCY}) ?-|- ?(?:{CURRENCY})")
-# Un cero inicial o más de 15 cifras seguidas delatan un código, que como número perdería cifras.
-DIGITS = {
-    group: re.compile(rf"(?:0|(?!0)\d{{1,15}}|(?!0)\d{{1,3}}(?:[{group} ]\d{{3}})+|(?=[{mark}]))(?:[{mark}]\d+)?")
+PATTERNS = {
+    mark: re.compile(
+        rf"(?P<sign>[-+(])? ?(?P<before>(?:{CURRENCY})(?!.*%))? ?(?P<inner>[-(])? ?"
+        r"(?P<whole>0|[1-9]\d{0,14}"  # un cero inicial, o más de 15 cifras, delatan un código
+        rf"|[1-9]\d{{0,2}}(?:(?:'\d{{3}})?[{group} ]\d{{3}})+(?![eE][-+\d])"  # 3'772.000, pero no 2.021E+03
+        rf"|(?=[{mark}]\d))"  # ,5
+        rf"(?:[{mark}](?P<decimals>\d+))?(?:[eE](?P<exponent>[-+]?\d{{1,3}}))?"
+        rf"(?P<after> ?(?:%|{CURRENCY}))? ?(?P<end>[-)])?"
+    )
     for mark, group in (",.", ".,")
 }
-MILLIONS = re.compile(r"'(?=\d{3}([.,])\d{3})")  # el apóstrofo de 3'772.000
-SIGNS = str.maketrans("−–—’´", "---''")
+ACCOUNTING_ZERO = re.compile(rf"(?:{CURRENCY}) ?-|- ?(?:{CURRENCY})")
+SIGNS = {"": 1, "+": 1, "-": -1, "()": -1}
+LOOKALIKES = str.maketrans("−–—’´", "---''")
+SEPARATORS = str.maketrans("", "", ".,' ")
 
 
 class Number(NamedTuple):
-    """Lo que vale una celda si la marca decimal es la coma y si es el punto (NaN si no puede serlo), y su unidad."""
+    """Lo que vale una celda, cómo se copia a una hoja de cálculo y su unidad."""
 
-    comma: float
-    point: float
+    value: float
+    written: Any
     unit: str = ""
 
-    @property
-    def mark(self) -> str | None:
-        """La marca decimal, si la celda solo admite una."""
-        return "." if isnan(self.comma) else "," if isnan(self.point) else None
 
-    def value(self, mark: str | None) -> float:
-        return self.point if mark == "." else self.comma
+@lru_cache(maxsize=100_000)
+def parse_number(cell: Cell) -> dict[str, Number]:
+    """El número que hay en la celda con cada marca decimal que admite. Si no hay ninguno, un diccionario vacío.
 
-
-def parse_number(cell: str | float) -> Number | None:
-    """El número que hay en la celda, si lo hay.
-
-    >>> parse_number("1.234"), parse_number("(12,5 %)")
-    (Number(comma=1234.0, point=1.234, unit=''), Number(comma=-0.125, point=nan, unit='%'))
+    >>> {mark: number.value for mark, number in parse_number("1.234").items()}
+    {',': 1234.0, '.': 1.234}
+    >>> parse_number("(12,5%)")
+    {',': Number(value=-0.125, written=Formatted(value=-0.125, number_format='0.0%'), unit='%')}
     """
-    if not isinstance(cell, str) or (cell.isdecimal() and DIGITS["."].fullmatch(cell)):
-        return Number(float(cell), float(cell))
-    text = cell.translate(SIGNS)
-    if not (match := WRAPPED.fullmatch("-" + text[1:-1].strip() if text[:1] + text[-1:] == "()" else text)):
-        return Number(0, 0) if ACCOUNTING_ZERO.fullmatch(text) else None
-    parts = match.groupdict("")
-    sign = "{sign}{inner}{end}".format_map(parts).replace("()", "-")
-    unit = parts["after"] or parts["before"]
-    if sign not in ("", "+", "-") or (unit == "%" and parts["before"]):
+    if not isinstance(cell, str):
+        return known_number(cell, cell)
+    text = cell.translate(LOOKALIKES)
+    if ACCOUNTING_ZERO.fullmatch(text):
+        return known_number(0, 0.0)
+    return {mark: number for mark in PATTERNS if (number := _number(PATTERNS[mark].fullmatch(text)))}
+
+
+def known_number(value: float, written: Any) -> dict[str, Number]:
+    """Un número que no depende de la marca decimal."""
+    return dict.fromkeys(PATTERNS, Number(value, written))
+
+
+def _number(match: re.Match | None) -> Number | None:
+    if not match:
         return None
-    exponent = int(parts["exponent"] or 0) - (2 if unit == "%" else 0)
-    digits = MILLIONS.sub(r"\1", parts["digits"]) if "'" in text else parts["digits"]
-    comma, point = [
-        float(f"{sign}{digits.replace(group, '').replace(' ', '').replace(',', '.')}e{exponent}")
-        if pattern.fullmatch(digits) and not (parts["exponent"] and group in digits)
-        else nan
-        for group, pattern in DIGITS.items()
-    ]
-    return Number(comma, point, unit) if abs(comma) < inf or abs(point) < inf else None
+    sign, before, inner, whole, decimals, exponent, after, end = match.groups("")
+    unit = after.strip() or before
+    digits = whole.translate(SEPARATORS)
+    power = int(exponent or 0) - (2 if unit == "%" else 0)
+    size = float(f"{digits}.{decimals}e{power}")
+    if isinf(size) or sign + inner + end not in SIGNS:
+        return None
+    value = SIGNS[sign + inner + end] * size
+    if exponent or not (unit or digits != whole or decimals.endswith("0")):
+        return Number(value, value, unit)
 
-
-@lru_cache(maxsize=10_000)
-def as_written(original: str, cell: str, value: Any) -> Any:
-    """El valor leído, con el formato que lo muestra como ``cell``; el original, si la celda no dice ese número."""
-    number = parse_number(cell)
-    if not number or value not in (number.comma, number.point):
-        return original
-    look = _number_format(cell, "." if value == number.point else ",")
-    return float(value) if look == "General" else Formatted(float(value), look)
-
-
-def _number_format(cell: str, mark: str) -> str:
-    """El formato de hoja de cálculo que muestra un número como estaba escrito, con la marca decimal ``mark``.
-
-    >>> _number_format("6,3%", ","), _number_format("$ 1.250,50", ","), _number_format("0.25", ".")
-    ('0.0%', '"$ "#,##0.00', 'General')
-    """
-    match = WRAPPED.fullmatch(cell.translate(SIGNS).strip("( )"))
-    if not match or match["exponent"]:
-        return "General"
-    whole, _, decimals = match["digits"].partition(mark)
-    digits = ("#,##0" if re.search(r"\D", whole) else "0") + f".{'0' * len(decimals)}".rstrip(".")
-    if unit := match["after"]:
-        return digits + (" %" if " %" in cell else "%" if unit == "%" else f'" {unit}"')
-    if unit := match["before"]:
-        return f'"{unit} "{digits}'
-    return digits if "#" in digits or decimals.endswith("0") else "General"
+    look = ("0" if digits == whole else "#,##0") + ("." + "0" * len(decimals)).rstrip(".")
+    if after:
+        look += after if unit == "%" else f'" {unit}"'
+    elif before:
+        look = f'"{unit} "{look}'
+    return Number(value, Formatted(value, look), unit)

@@ -8,47 +8,44 @@ import re
 from io import BytesIO
 from itertools import islice
 from typing import Any
-from xml.etree.ElementTree import fromstring, iterparse
-from zipfile import ZipFile
-
-import pandas as pd
+from xml.etree.ElementTree import iterparse
 
 from rbmlib.datasets.errors import TableError, quoted
-from rbmlib.tables.reading.file_rows import Formatted, check_size, collect, not_a_table
-
-PACKAGES = {"word/document.xml": "un documento de Word", "content.xml": "un .ods u otro archivo de LibreOffice"}
-SHEET = "{http://schemas.openxmlformats.org/spreadsheetml/2006/main}"
-LINK = "{http://schemas.openxmlformats.org/officeDocument/2006/relationships}id"
+from rbmlib.tables.reading.file_rows import Formatted, Rows, check_size, collect, not_a_table
 
 
-def workbook_rows(data: bytes, name: str | None) -> pd.DataFrame:
+def workbook_rows(data: bytes, name: str | None) -> Rows:
     """Las filas de la hoja ``name`` o, si no se dice, de la única que tiene datos."""
-    import openpyxl  # tarda en importarse
+    from openpyxl.reader.excel import ExcelReader  # tarda en importarse
+    from openpyxl.utils import range_boundaries
 
-    kind = "un zip, o un libro dañado"
     try:
-        archive = ZipFile(BytesIO(data))
+        reader = ExcelReader(BytesIO(data), read_only=True, data_only=True)  # el de load_workbook, que sabe las rutas
+        archive = reader.archive
         check_size(sum(member.file_size for member in archive.infolist()))
-        kind = next(filter(None, map(PACKAGES.get, archive.namelist())), kind)
-        sheets = openpyxl.load_workbook(BytesIO(data), read_only=True, data_only=True).worksheets
-        for sheet in sheets:
-            sheet.reset_dimensions()  # hay programas que las anotan mal
-        sheet = _choose_sheet(sheets, name)
-        xml, recalculates = _sheet_xml(archive, sheet.title)
-        _check_formulas(xml, recalculates)
-        rows = collect(map(_originals, sheet.rows), padding="")  # en una hoja no hay filas cortas
+        reader.read()
+        sheet = _choose_sheet(reader.wb.worksheets, name)
+        xml = next(archive.read(link.target) for tab, link in reader.parser.find_sheets() if tab.name == sheet.title)
+        _check_formulas(xml, archive.read(reader.parser.workbook_part_name))
+        rows = collect(map(_originals, sheet.rows))
+        width = max(map(len, rows.values()), default=0)
+        for row in rows.values():  # en una hoja no hay filas cortas
+            row += [""] * (width - len(row))
         for area in re.findall(rb"""<(?:\w+:)?mergeCell\s+ref=["']([\w:$]+)""", xml):
-            left, top, _, bottom = openpyxl.utils.range_boundaries(area.decode())
-            if top in rows.index and left - 1 in rows:  # el valor de unas celdas combinadas va en todas sus filas
-                rows.loc[top:bottom, left - 1] = rows.at[top, left - 1]
+            left, top, _, bottom = range_boundaries(area.decode())
+            if top in rows and left <= width:  # el valor de unas celdas combinadas va en todas sus filas
+                for number in filter(rows.get, range(top, bottom + 1)):
+                    rows[number][left - 1] = rows[top][left - 1]
         return rows
     except TableError:
         raise
     except Exception as error:  # openpyxl no tiene una excepción propia para un libro dañado
-        raise not_a_table(kind) from error
+        raise not_a_table("un libro dañado, o un zip de otra clase, como un .ods o un documento de Word") from error
 
 
 def _choose_sheet(sheets: list, name: str | None) -> Any:
+    for sheet in sheets:
+        sheet.reset_dimensions()  # hay programas que las anotan mal
     if name is None:
         heads = {sheet: head for sheet in sheets if (head := _head(sheet))}
         heads = {sheet: head for sheet, head in heads.items() if sheet.sheet_state == "visible"} or heads
@@ -78,28 +75,13 @@ def _originals(row: tuple) -> list:
     return originals
 
 
-def _check_formulas(xml: bytes, recalculates: bool) -> None:
+def _check_formulas(xml: bytes, book: bytes) -> None:
     """Quien no calcula las fórmulas las deja vacías, o escribe un 0 y pide recalcular el libro al abrirlo."""
     if not re.search(rb"[<:]f[\s/>]", xml):
         return
-    stale = ("", "0") if recalculates else ("",)
+    stale = ("", "0") if re.search(b"fullCalcOnLoad=.1", book) else ("",)  # openpyxl lo da por cierto si no se dice
     for _, node in iterparse(BytesIO(xml)):
-        if node.tag == f"{SHEET}c":
-            is_formula = node.find(f"{SHEET}f") is not None
-            if is_formula and node.get("t", "n") == "n" and node.findtext(f"{SHEET}v", "") in stale:
+        if node.tag.endswith("}c"):
+            if node.find("{*}f") is not None and node.get("t", "n") == "n" and node.findtext("{*}v", "") in stale:
                 raise TableError(f"La fórmula de la celda {node.get('r')} no está calculada. Recalcula y guarda.")
             node.clear()
-
-
-def _sheet_xml(archive: ZipFile, title: str) -> tuple[bytes, bool]:
-    """El XML de una hoja, y si el libro pide recalcularse; openpyxl da esto por cierto cuando el libro no lo dice."""
-    book = fromstring(_part(archive, r"workbook\d*\.xml"))
-    links = {sheet.get("name"): sheet.get(LINK) for sheet in book.iter(f"{SHEET}sheet")}
-    paths = {link.get("Id"): link.attrib["Target"] for link in fromstring(_part(archive, r"workbook\d*\.xml\.rels"))}
-    xml = _part(archive, re.escape(paths[links[title]].lstrip("./")))
-    return xml, book.find("{*}calcPr[@fullCalcOnLoad='1']") is not None
-
-
-def _part(archive: ZipFile, ending: str) -> bytes:
-    """El archivo del zip cuya ruta acaba en ese patrón."""
-    return archive.read(next(path for path in archive.namelist() if re.fullmatch(f"(.*/)?{ending}", path)))
