@@ -221,13 +221,10 @@ def test_one_accented_word_among_many_digits_survives_in_a_windows_file(word):
 
 
 @pytest.mark.parametrize("seed", range(5))
-def test_one_answer_settles_a_csv_with_three_fixed_decimals(seed):
+def test_a_csv_with_three_fixed_decimals_needs_no_answer(seed):
     rng = np.random.default_rng(seed)
     table = pd.DataFrame({"peso": rng.normal(70, 9, 30), "tasa": rng.random(30)}).round(3).iloc[:, :: (-1) ** seed]
-    text = table.to_csv(index=False, float_format="%.3f")
-    with pytest.raises(TableError, match="«peso».*ambiguo"):
-        read(text)
-    assert_frame_equal(read(text, decimal="."), table)
+    pd.testing.assert_frame_equal(read(table.to_csv(index=False, float_format="%.3f")), table)
 
 
 @pytest.mark.parametrize(
@@ -254,8 +251,8 @@ def test_items_stay_distinct_beside_thousands():
     [
         ("00000", ["08001", "28001"]),
         ("[$-C0A]00000;@", ["08001", "28001"]),
-        ("000\\-000", ["008001", "028001"]),
-        ('"CP "00000', ["08001", "28001"]),
+        ("000\\-000", ["008-001", "028-001"]),
+        ('"CP "00000', ["CP 08001", "CP 28001"]),
         ("0####", ["08001", "28001"]),
         *((plain, [8001, 28001]) for plain in ["0", "0.00", "#,##0", "00.0", "0%", "0E+00", "# ##0", '0 "kg"']),
     ],

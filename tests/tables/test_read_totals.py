@@ -40,7 +40,7 @@ def flagged(text):
         ("zona;n|a;10|b;21|c;33|Suma;64|Promedio;21,3|Máximo;33", [5, 6, 7]),
         ("zona;n|a;1,2|b;3,4|c;2,2|d;5,1|e;7,3|;19,3", [7]),  # con redondeo
         ("g;c;n|N;a;3|N;b;4|N;Total;7|S;c;8|S;Total;8|E;d;1|E;e;5|E;Total;6|Total general;;21", [4, 6, 9, 10]),
-        ("zona;n|Norte;731|a;410|b;321|Sur;958|c;77|d;600|e;281|Total general;1689", [9]),
+        ("zona;n|Norte;731|a;410|b;321|Sur;958|c;77|d;600|e;281|Total general;1689", [2, 5, 9]),
         ("zona;n|a;410,5|b;321,25|c;77|Total;808,75|d;5|e;60|f;9|g;14", [5]),
         ("zona;tasa|Total nacional;9,9|" + "|".join(f"{city};{i},5" for i, city in enumerate(CITIES)), [2]),
         ("zona;n|a;1|b;5||Cifras del banco;|En miles de pesos;", [5, 6]),
@@ -55,8 +55,6 @@ def flagged(text):
         ("zona;n|a;3|b;4|;7|c;8|d;1|e;2|;11", [4, 8]),
         ("zona;n|a;410,5|b;321,25|c;977|Todos;1709", [5]),  # redondeada a enteros
         ("zona;tasa|" + "|".join(f"{city};{i},5" for i, city in enumerate(CITIES)) + "|Media;9,9", [50]),
-        ("cobertura;prima|Total;100|Parcial;60|Nulo;0", [2]),  # un rótulo que no se repite puede ser una categoría
-        ("id;cobertura;prima|1;Parcial;60|2;Nulo;0|3;Total;100", [4]),
         ("zona;n|a;410|b;321|;731|c;77|d;600|e;281|f;12|g;35|h;90|i;41|j;5|k;66", [4]),
     ],
 )
@@ -95,6 +93,8 @@ def test_random_totals_are_found_exactly(label):
         "c;p" + "|Alta;1e-5|Baja;3e-5|Media;2e-5" * 40,
         "c;a|x;0|y;0|;0",
         "c;a|x;1250,75|x;1250,75|y;310,2|y;310,2",
+        "cobertura;prima|Total;100|Parcial;60|Nulo;0",
+        "id;cobertura;prima|1;Parcial;60|2;Nulo;0|3;Total;100",
         "clase;n|Alta;3|Baja;10|Media;4",
         "cliente;aviso|a;Nota: llamar|b;Nota: pagó",
         "saldo;aviso|15,5;|20,1;|31,7;llamar|31,7;|8,2;",

@@ -9,7 +9,14 @@ import pandas as pd
 from rbmlib.arguments import check_choice, check_count
 from rbmlib.datasets.errors import TableError, quoted
 from rbmlib.tables.files import Source, read_source
-from rbmlib.tables.reading.column_types import NULLS, is_ambiguity, read_column, read_text
+from rbmlib.tables.reading.column_types import (
+    NULLS,
+    THREE_DECIMALS,
+    has_three_decimals,
+    is_ambiguity,
+    read_column,
+    read_text,
+)
 from rbmlib.tables.reading.file_rows import Formatted, check_size, text_rows, tidy
 from rbmlib.tables.reading.layout import find_table
 from rbmlib.tables.reading.totals import check_no_totals
@@ -77,6 +84,8 @@ def read_table(
     cells = pd.DataFrame(np.frompyfunc(tidy, 1, 1)(originals.values), originals.index, originals.columns, dtype=object)
 
     # Lo que se sabe de cada columna.
+    if decimal is None and is_text_file and THREE_DECIMALS.search(data):
+        decimal = {name: "." for name in cells if has_three_decimals(cells[name])}
     marks = _by_column(decimal, cells)
     gaps = _by_column(missing, cells)
     noughts = _by_column(zeros, cells)

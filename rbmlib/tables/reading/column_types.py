@@ -22,6 +22,8 @@ EVERYWHERE: Fixes = {
     "tomar la coma como decimal en toda columna ambigua": {"decimal": ","},
     "tomar el punto como decimal en toda columna ambigua": {"decimal": "."},
 }
+# Un «0.512» entre comas: el archivo usa el punto y tres decimales fijos, como con «%.3f».
+THREE_DECIMALS = re.compile(rb"(?m)^-?0\.\d{3},|,-?0\.\d{3}(?:,|\r?$)")
 
 
 class Reading(NamedTuple):
@@ -75,6 +77,13 @@ def read_column(cells: pd.Series, numeric: bool, decimal: str | None, missing: s
     values = np.array([number.value if number else np.nan for number in map(numbers.get, cells.values)], float)
     whole = (values % 1 == 0) & (abs(values) < 2**53)
     return Reading(values.astype("int64") if whole.all() else values, numbers, doubts)
+
+
+def has_three_decimals(cells: pd.Series) -> bool:
+    """Si son números sin unidad, con tres cifras tras el punto, que no suelen acabar en cero como los importes."""
+    written = [cell for cell in set(cells) - NULLS if cell and not MISSING.fullmatch(cell)]
+    plain = all(re.fullmatch(r"-?\d+\.\d{3}", cell) for cell in written)
+    return plain and sum(cell.endswith("0") for cell in written) < len(written) / 2
 
 
 def is_ambiguity(doubt: TableError) -> bool:

@@ -27,7 +27,6 @@ SIGNATURES = {
 WORD = re.compile(rb"\d[\x80-\xff]+\d|(?<![A-Za-z])[A-Za-z\x80-\xff]++(?!\d)|[\x80-\xff]+")  # no parte un carácter
 INVISIBLE = re.compile("[\x00-\x08\x0e-\x1f\u200b\ufeff]")
 SPACES = re.compile(r"[^\S\n]+")
-DECORATION = re.compile(r'"[^"]*"|\[.*?\]|[_*\\].|;.*|[^0#.,%E/]')  # lo que en un formato no da forma a las cifras
 
 Cell = str | float
 Rows = dict[int, list]  # las celdas de cada fila, por su número
@@ -54,7 +53,7 @@ def collect(records: Iterable[list]) -> Rows:
     """Las filas no vacías."""
     rows, width = {}, 0
     for number, record in enumerate(records, start=1):
-        if any(cell != "" and tidy(cell) != "" for cell in record):
+        if record and any(cell != "" and tidy(cell) != "" for cell in record):
             rows[number] = record
             width = max(width, len(record))
         if width * len(rows) > MAX_CELLS:
@@ -109,9 +108,8 @@ def tidy(original: Any) -> Cell:
         case Formatted(bool(value)):
             return "VERDADERO" if value else "FALSO"
         case Formatted(int(value) | float(value), number_format):
-            places = DECORATION.sub("", number_format).lstrip("#")
-            is_code = re.fullmatch("0[0#]+", places) and value >= 0 and value % 1 == 0  # rellena con ceros: «00000»
-            return f"{value:.0f}".zfill(len(places)) if is_code else value
+            mask = _code_mask(number_format)
+            return _fill(mask, int(value)) if mask and value >= 0 and value % 1 == 0 else value
         case Formatted(date):
             return str(date).removesuffix(" 00:00:00")
     return original
@@ -121,3 +119,17 @@ def tidy(original: Any) -> Cell:
 def _tidy_text(text: str) -> str:
     visible = INVISIBLE.sub("", unicodedata.normalize("NFC", text).replace("\r\n", "\n"))
     return SPACES.sub(" ", visible).strip()
+
+
+@lru_cache
+def _code_mask(number_format: str) -> list[str]:
+    """Las piezas de un formato que rellena con ceros, como ``00000`` o ``000-000``; de otro, ninguna."""
+    mask = re.findall(r'"[^"]*"|\\?.', re.sub(r"\[.*?\]|[_*].|;.*", "", number_format))
+    return mask if re.search(r"0.*[0#]", "".join(mask)) and not {*".,%E/"} & {*mask} else []
+
+
+def _fill(mask: list[str], value: int) -> str:
+    digits, shown = list(str(value)), ""
+    for piece in reversed(mask):
+        shown = (digits.pop() if digits and piece in "0#" else piece.strip('#\\"')) + shown
+    return "".join(digits) + shown

@@ -1,7 +1,6 @@
 """Las filas que no son datos: totales, promedios y notas al pie."""
 
 import re
-from collections import Counter
 
 import numpy as np
 import pandas as pd
@@ -19,18 +18,20 @@ LARGE_SUM = 400  # con signos mezclados, una suma no supera a sus sumandos: debe
 
 def check_no_totals(cells: pd.DataFrame, table: pd.DataFrame, kept: list[int]) -> None:
     """Falla si las hay, fuera de ``kept``. ``table`` es la lectura de ``cells``."""
-    counts = Counter(cells.values.flat)
-    labels = set(filter(LABEL.search, map(str, counts)))
-    lone = {label for label in labels if counts[label] == 1 and (len(cells) > 10 or label.lower() != "media")}
-    enough = {*filter(SURE.match, labels), *filter(OPENING.match, lone)}
-    found = cells.isin(enough).values.any(axis=1) | _footnotes(cells)
+    labels = set(filter(LABEL.search, map(str, set(cells.values.flat))))
+    enough = cells.isin(filter(SURE.match, labels)) | _lone_labels(cells, labels)
+    found = enough.values.any(axis=1) | _footnotes(cells)
 
     steps = _in_steps(table)
     marks = np.hstack([cells.isin(labels), cells.isin([*labels, ""])])
     for direction in 1, -1:  # un total va bajo sus filas, o sobre ellas
         ordered, flags = steps[::direction], found[::direction]
         for marked in marks[::direction].T:
-            flags |= marked & _are_summaries(ordered, marked)
+            flags |= marked & _are_summaries(ordered, marked, evident=any(marked[-3:]))  # si no, suele ser un faltante
+        rest = ~flags
+        unflagged = ordered[rest]
+        for marked in map(_exact_sums, unflagged.T):  # subtotales que solo llevan el nombre de su grupo
+            flags[rest] |= marked & (any(marked[-8:]) and _are_summaries(unflagged, marked, evident=False))
         for end in range(2, len(cells))[-3:]:  # sin marca, solo al final, donde pueden seguirle una media o una nota
             flags[end] |= _ends_in_summary(ordered[: end + 1], evident=False)
 
@@ -42,6 +43,17 @@ def check_no_totals(cells: pd.DataFrame, table: pd.DataFrame, kept: list[int]) -
             f"La fila {row.name} parece un total o una nota: dice {quoted(row[name])} en la columna {quoted(name)}.",
             {f"omitir las filas {listed}": {"skip_rows": numbers}, "conservarlas": {"keep_rows": numbers}},
         )
+
+
+def _lone_labels(cells: pd.DataFrame, labels: set[str]) -> pd.DataFrame:
+    """Los rótulos que no se repiten en su columna, como sí haría una categoría."""
+    lone = cells.isin(filter(OPENING.match, labels)) & ~cells.apply(pd.Series.duplicated, keep=False)
+    if len(cells) <= 10:  # en tan pocas filas, tampoco se repite una categoría
+        words = np.char.lower(cells.to_numpy(str))
+        is_total = words == "total"
+        is_total[-1, 0] = False  # salvo que abra la última fila
+        lone &= ~is_total & (words != "media")
+    return lone
 
 
 def _footnotes(cells: pd.DataFrame) -> np.ndarray:
@@ -63,11 +75,20 @@ def _in_steps(table: pd.DataFrame) -> np.ndarray:
     return steps[:, np.ptp(steps, axis=0) > 1]
 
 
-def _are_summaries(steps: np.ndarray, marked: np.ndarray) -> bool:
+def _exact_sums(column: np.ndarray) -> np.ndarray:
+    """Si cada celda es la suma de las anteriores, desde la última que lo fue."""
+    marked, running = [], 0
+    for value in column.tolist():
+        is_sum = value == running and abs(value) >= SMALL_SUM
+        running = 0 if is_sum else running + value
+        marked.append(is_sum)
+    return np.array(marked, bool)
+
+
+def _are_summaries(steps: np.ndarray, marked: np.ndarray, evident: bool) -> bool:
     """Si las filas marcadas no pasan de la mitad, y la mayoría de las primeras resume el bloque que cierra."""
     blocks = np.split(steps, np.flatnonzero(marked)[:7] + 1)[:-1]
-    evident = any(marked[-3:])  # un hueco lejos del final suele ser un faltante
-    votes = [_ends_in_summary(block, evident) for block in blocks if len(block) > 1]
+    votes = [_ends_in_summary(block, evident) for block in blocks if len(block) > (1 if evident else 2)]
     return marked.mean() <= 0.5 and sum(votes) > len(votes) / 2
 
 
