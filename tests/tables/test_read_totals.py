@@ -56,6 +56,9 @@ def flagged(text):
         ("zona;n|a;410,5|b;321,25|c;977|Todos;1709", [5]),  # redondeada a enteros
         ("zona;tasa|" + "|".join(f"{city};{i},5" for i, city in enumerate(CITIES)) + "|Media;9,9", [50]),
         ("zona;n|a;410|b;321|;731|c;77|d;600|e;281|f;12|g;35|h;90|i;41|j;5|k;66", [4]),
+        ("zona;n|a;211|b;-60|Norte;151|c;-35|d;92|e;14|Sur;71", [4, 8]),
+        ("zona;n|a;410,5|b;321,25|c;977|Colombia;1709|*Provisional;", [5]),
+        ("g;n|a;11|b;|c;31|Promedio;21|d;40|e;|f;64|Promedio;52", [5, 9]),  # la media no cuenta los faltantes
     ],
 )
 def test_totals_are_asked_about(text, rows):

@@ -26,14 +26,13 @@ def check_no_totals(cells: pd.DataFrame, table: pd.DataFrame, kept: list[int]) -
     marks = np.hstack([cells.isin(labels), cells.isin([*labels, ""])])
     for direction in 1, -1:  # un total va bajo sus filas, o sobre ellas
         ordered, flags = steps[::direction], found[::direction]
-        for marked in marks[::direction].T:
-            flags |= marked & _are_summaries(ordered, marked, evident=any(marked[-3:]))  # si no, suele ser un faltante
-        rest = ~flags
-        unflagged = ordered[rest]
-        for marked in map(_exact_sums, unflagged.T):  # subtotales que solo llevan el nombre de su grupo
+        for marked in marks[::direction].T:  # un hueco lejos del final suele ser un faltante
+            flags |= marked & _are_summaries(ordered, marked, evident=any(marked[-3:]))
+        rest = ~flags & np.isfinite(ordered).any(axis=1)
+        unflagged = np.nan_to_num(ordered[rest])
+        last = np.arange(len(unflagged)) == len(unflagged) - 1
+        for marked in [*map(_exact_sums, unflagged.T), last]:  # sin marca, como el subtotal de una tabla dinámica
             flags[rest] |= marked & (any(marked[-8:]) and _are_summaries(unflagged, marked, evident=False))
-        for end in range(2, len(cells))[-3:]:  # sin marca, solo al final, donde pueden seguirle una media o una nota
-            flags[end] |= _ends_in_summary(ordered[: end + 1], evident=False)
 
     if numbers := cells.index[found].difference(kept).tolist():
         row = cells.loc[numbers[0]]
@@ -69,10 +68,10 @@ def _footnotes(cells: pd.DataFrame) -> np.ndarray:
 
 def _in_steps(table: pd.DataFrame) -> np.ndarray:
     """Las columnas que varían, medidas en su paso (0.01, 50) para que el redondeo pese lo mismo en todas."""
-    numbers = table.select_dtypes("number").to_numpy(float, na_value=0)
-    whole = np.round(numbers.clip(-1e14, 1e14) * 10_000).astype(int)  # sin desbordar un entero
+    numbers = table.select_dtypes("number").to_numpy(float)
+    whole = np.round(np.nan_to_num(numbers).clip(-1e14, 1e14) * 10_000).astype(int)  # sin desbordar un entero
     steps = whole / np.gcd.reduce(whole).clip(1)
-    return steps[:, np.ptp(steps, axis=0) > 1]
+    return np.where(np.isnan(numbers), np.nan, steps)[:, np.ptp(steps, axis=0) > 1]
 
 
 def _exact_sums(column: np.ndarray) -> np.ndarray:
@@ -93,12 +92,13 @@ def _are_summaries(steps: np.ndarray, marked: np.ndarray, evident: bool) -> bool
 
 
 def _ends_in_summary(block: np.ndarray, evident: bool) -> bool:
-    """Si más de un quinto de la última fila son sumas que destacan o, con una marca evidente, si cuadra casi toda."""
-    block = block[:, block[-1] != 0]  # un cero cuadra con demasiadas cosas
+    """Si cuadra más de la mitad de la última fila, o más de un quinto con sumas que destacan."""
+    block = block[:, abs(block[-1]) > 0]  # un cero cuadra con demasiadas cosas
     row, above = block[-1], block[:-1]
-    total = above.sum(axis=0)
+    total, count = np.nansum(above, axis=0), np.isfinite(above).sum(axis=0)
     is_sum = np.isclose(row, total, rtol=0.001, atol=len(above) ** 0.5 / 2)  # lo que explica el redondeo
-    is_mean = np.isclose(row, total / len(above), rtol=0.001, atol=0.5)
-    exceeds = abs(row) > abs(above).max(axis=0, initial=SMALL_SUM) + 1
-    signed = (row == total) & (abs(row) > LARGE_SUM) & (above.min(axis=0) < 0)
-    return sum(is_sum & exceeds | signed) > len(row) / 5 or (evident and sum(is_sum | is_mean) > len(row) / 2)
+    is_mean = np.isclose(row, total / count.clip(1), rtol=0.001, atol=0.5)
+    fits = is_sum | is_mean if evident else is_sum & (abs(row) >= SMALL_SUM)
+    exceeds = abs(row) > np.fmax.reduce(abs(above)) + 1
+    exact = (row == total) & (abs(row) > LARGE_SUM)
+    return sum(fits) > len(row) / 2 or sum(fits & (exceeds | exact)) > len(row) / 5
