@@ -174,7 +174,7 @@ def test_layouts(text, expected):
         ("x;y\n$ 5;a\n$ 6;a\n7 €;b", r"«x» mezcla unidades.*\(fila 4\)", [[5, 6, NAN]]),
         ("y;x\na;1\nb;2\nTotal;3", "fila 4 parece un total", [[1, 2], [1, 2, 3]]),
         ("y;x\na;1\nb;2\n\nDatos del banco;", "fila 5 parece un total o una nota", [[1, 2]]),
-        ("x;y\n1;a\n2", "fila 3.*1 de las 2 celdas", [[1]]),
+        ("x;y\n1;a\n2", "fila 3 no llega a la columna «y»", [[1]]),
         ("x,y\n1,a\n2,5,b\n3,c\n4,d", "fila 3 tiene «b» en la columna 3", [[1, 3, 4]]),
         ("x;2024\n1;5", "fila 1 no parece un encabezado", [[1]]),
         ("Datos;Datos\nx;y\n1;2", "«Datos» está repetido", [[1]]),
@@ -199,6 +199,13 @@ def test_missing_words_can_be_limited_to_one_column():
     table = read(text, missing={"x": ["pendiente", -99]})
     assert table.isna().sum().tolist() == [2, 0]
     assert read(text, missing="pendiente").isna().sum().tolist() == [1, 1]
+
+
+def test_whole_numbers_that_a_workbook_writes_with_a_decimal_stay_whole():
+    data = edited(
+        workbook(datos=[["x", "y"], [5, -99], [7, 2]]), "</v>(?=</c><c r=.B[23]|</c></row><row r=.3)", ".0</v>"
+    )
+    assert_frame_equal(read(data, missing=[-99]), pd.DataFrame({"x": [5, 7], "y": [NAN, 2]}))
 
 
 @pytest.mark.parametrize("encoding", ["cp1252", "mac-roman", "cp850", "utf-8"])

@@ -11,8 +11,6 @@ from itertools import groupby
 from typing import Any
 
 import chardet
-import numpy as np
-import pandas as pd
 
 from rbmlib.datasets.errors import TableError
 from rbmlib.tables.files import MAX_BYTES
@@ -31,6 +29,7 @@ INVISIBLE = re.compile("[\x00-\x08\x0e-\x1f\u200b\ufeff]")
 SPACES = re.compile(r"[^\S\n]+")
 
 Cell = str | float
+Rows = dict[int, list]  # las celdas de cada fila, por su número
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,19 +49,19 @@ def not_a_table(kind: str) -> TableError:
     return TableError(f"El archivo es {kind}. Guarda la tabla como CSV o como .xlsx.")
 
 
-def collect(records: Iterable[list], padding: str | None = None) -> pd.DataFrame:
-    """Las filas no vacías, con su número como índice. Las más cortas se completan con ``padding``."""
+def collect(records: Iterable[list]) -> Rows:
+    """Las filas no vacías."""
     rows, width = {}, 0
     for number, record in enumerate(records, start=1):
-        if record.count("") < len(record):
+        if record and any(cell != "" and tidy(cell) != "" for cell in record):
             rows[number] = record
             width = max(width, len(record))
         if width * len(rows) > MAX_CELLS:
             raise TableError(f"La tabla pasa del límite de {MAX_CELLS // 10**6} millones de celdas, con las vacías.")
-    return pd.DataFrame([row + [padding] * (width - len(row)) for row in rows.values()], list(rows), dtype=object)
+    return rows
 
 
-def text_rows(data: bytes) -> pd.DataFrame:
+def text_rows(data: bytes) -> Rows:
     """Las filas de un CSV o un TSV, con sus celdas tal como están escritas."""
     for signature, kind in SIGNATURES.items():
         if re.match(rb"[\xef\xbb\xbf\xfe\xff\s]*(?:%b)" % signature, data[:200].replace(b"\0", b"")):
@@ -99,23 +98,13 @@ def _separator(text: str) -> str:
     return max("\t;,|", key=longest_run)
 
 
-def tidy_cells(originals: pd.DataFrame) -> pd.DataFrame:
-    """Las celdas listas para leerlas, sin columnas ni filas vacías. Una celda vacía es ``""``."""
-    used = originals.loc[:, (originals.values != "").any(axis=0)]  # una celda lejana deja miles de columnas vacías
-    cells = pd.DataFrame(np.frompyfunc(_tidy, 1, 1)(used.values), used.index, used.columns, dtype=object)
-    return cells[(cells != "").any(axis=1)]
-
-
-def _tidy(original: Any) -> Cell:
-    """Un número, o un texto sin espacios de más ni caracteres invisibles."""
+def tidy(original: Any) -> Cell:
+    """Un número, o un texto sin espacios de más ni caracteres invisibles. Una celda vacía es ``""``."""
     match original:
+        case str():
+            return _tidy_text(original)
         case None:
             return ""
-        case str() if original.isascii() and original.isprintable() and " " not in original:
-            return original  # casi todas, y así no pasan por las expresiones regulares
-        case str():
-            visible = INVISIBLE.sub("", unicodedata.normalize("NFC", original).replace("\r\n", "\n"))
-            return SPACES.sub(" ", visible).strip()
         case Formatted(bool(value)):
             return "VERDADERO" if value else "FALSO"
         case Formatted(int(value) | float(value), number_format):
@@ -124,6 +113,12 @@ def _tidy(original: Any) -> Cell:
         case Formatted(date):
             return str(date).removesuffix(" 00:00:00")
     return original
+
+
+@lru_cache(maxsize=100_000)
+def _tidy_text(text: str) -> str:
+    visible = INVISIBLE.sub("", unicodedata.normalize("NFC", text).replace("\r\n", "\n"))
+    return SPACES.sub(" ", visible).strip()
 
 
 @lru_cache
