@@ -92,3 +92,30 @@ def test_distance_counts_ranks_texts_and_missing_cells():
     train = pd.DataFrame({"x": [1.0, 2.0] * 30, "t": "a"})
     result = fidelity(train.assign(x=9, t="b"), train.assign(x=np.nan), train)
     assert (result.nearest, result.nearest_held_out) == ((0.25 + 1) / 2, 1 / 2)
+
+
+def shops(seed, n_rows=600):
+    rng = np.random.default_rng(seed)
+    shop = rng.integers(12, size=n_rows)
+    sales = shop % 4 + rng.normal(0, 0.3, n_rows)
+    return pd.DataFrame({"tienda": [f"t{k}" for k in shop], "zona": [f"z{k // 4}" for k in shop], "ventas": sales})
+
+
+@pytest.mark.parametrize("other", ["zona", "ventas"])
+def test_shuffling_a_text_column_shows_in_the_dependence(other):
+    real, fresh = (shops(seed, n_rows)[["tienda", other]] for seed, n_rows in ((0, 200), (1, 2000)))
+    assert fidelity(fresh, real).dependence < 0.07
+    assert fidelity(fresh.assign(tienda=np.roll(fresh["tienda"], 1)), real).dependence > 0.5
+
+
+def test_the_association_of_two_texts_is_cramers_v_less_its_share_of_chance():
+    """Con 90 aciertos de 100 en una tabla de 2 × 2, χ² = 100 · 0.8²."""
+    real = pd.DataFrame({"a": ["x", "y"] * 50, "b": ["x", "y"] * 45 + ["y", "x"] * 5})
+    unrelated = real.assign(b=["x"] * 50 + ["y"] * 50)
+    assert fidelity(unrelated, real).dependence == pytest.approx(np.sqrt((64 - 1) / 100))
+
+
+def test_a_shop_in_the_wrong_zone_is_a_broken_rule():
+    fresh = shops(2)
+    fresh.loc[:59, "zona"] = fresh["zona"][:60].map({"z0": "z1", "z1": "z2", "z2": "z0"})
+    assert fidelity(fresh, shops(1), shops(0)).broken_rules == 0.1

@@ -4,21 +4,23 @@ Una copia de los datos de entrenamiento saca cifras excelentes: solo la delata `
 privacidad.
 """
 
-from typing import Any, NamedTuple, overload
+from itertools import combinations
+from math import ceil
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 from scipy.special import ndtr, ndtri
-from scipy.stats import ks_2samp
+from scipy.stats import contingency, ks_2samp
 from sklearn.ensemble import HistGradientBoostingClassifier
 from sklearn.model_selection import StratifiedKFold, cross_val_score
 
 from rbmlib.arguments import check_count, make_generator
 from rbmlib.errors import DataError
-from rbmlib.markov import total_variation
+from rbmlib.tables.kinds import FEW_VALUES
 from rbmlib.tables.rules import breaks, find_rules
 from rbmlib.tables.schema import Schema
-from rbmlib.tables.values import as_numbers, as_table, is_binary, is_number
+from rbmlib.tables.values import as_table, is_binary
 
 MIN_ROWS = 50  #: Con menos filas, los árboles casi no pueden dividir y cualquier tabla parece perfecta.
 MAX_MEASURED = 2000
@@ -28,9 +30,10 @@ class Fidelity(NamedTuple):
     """Tres distancias entre dos tablas. En las tres, menos es mejor.
 
     ``marginals`` es la distancia media por columna, sin sus faltantes: la de Kolmogórov y Smirnov para un número
-    y la variación total para un texto. ``dependence`` es el error absoluto medio de las correlaciones de Spearman
-    entre columnas numéricas, o NaN si hay menos de dos. ``detection`` es el AUC de un *gradient boosting* que
-    intentan distinguir las filas de una tabla de las de la otra: 0.5 si no pueden, y 1 si siempre aciertan.
+    y la variación total para un texto. ``dependence`` es el error absoluto medio de la asociación entre dos columnas:
+    la correlación de Spearman entre números y, si hay un texto, la V de Cramér, con el número cortado en quintiles. Es
+    NaN con una sola columna. ``detection`` es el AUC de un *gradient boosting* que intenta distinguir las filas de una
+    tabla de las de la otra: 0.5 si no puede, y 1 si siempre acierta.
     """
 
     marginals: float
@@ -41,7 +44,7 @@ class Fidelity(NamedTuple):
 class FullFidelity(NamedTuple):
     """Las tres cifras de ``Fidelity``, y otras tres que necesitan las filas de entrenamiento.
 
-    ``broken_rules`` es la fracción de las filas sintéticas que rompe alguna regla de orden del entrenamiento.
+    ``broken_rules`` es la fracción de las filas sintéticas que rompe alguna regla del entrenamiento.
     ``nearest`` es la distancia mediana de una fila sintética a la de entrenamiento más cercana, y ``nearest_held_out``,
     la de una fila real apartada: si la primera es mucho menor, el generador copia. La distancia es la media, por
     columna, de la diferencia de rangos, entre 0 y 1; un texto distinto, o un faltante frente a un valor, cuenta 1.
@@ -55,10 +58,6 @@ class FullFidelity(NamedTuple):
     nearest_held_out: float
 
 
-@overload
-def fidelity(synthetic: Any, real: Any, train: None = None) -> Fidelity: ...
-@overload
-def fidelity(synthetic: Any, real: Any, train: pd.DataFrame | np.ndarray) -> FullFidelity: ...
 def fidelity(synthetic: Any, real: Any, train: Any = None) -> Fidelity | FullFidelity:
     """Compara dos tablas con las mismas columnas. Las filas de ``real`` no deben haber servido para entrenar.
 
@@ -73,21 +72,21 @@ def fidelity(synthetic: Any, real: Any, train: Any = None) -> Fidelity | FullFid
     if unmatched := sorted(set.union(*names) - set.intersection(*names)):
         which = "solo están en una de las dos tablas" if train is None else "no están en las tres tablas"
         raise DataError(f"Hay columnas que {which}: {', '.join(unmatched)}.")
-    if min(sizes := [len(table) for table in tables[:2]]) < MIN_ROWS:
-        raise DataError(f"Cada tabla necesita al menos {MIN_ROWS} filas; tienen {sizes[0]} y {sizes[1]}.")
+    if min(map(len, tables[:2])) < MIN_ROWS:
+        raise DataError(f"Cada tabla necesita al menos {MIN_ROWS} filas; tienen {len(tables[0])} y {len(tables[1])}.")
     schema = Schema.of(tables[1])
     numeric = np.array([column.numeric for column in schema.columns])
-    aligned = list(map(schema.align, tables))
-    fake, true = _stacked(schema, aligned[:2])
-    distances = [_distance(x, y, number) for x, y, number in zip(fake.T, true.T, numeric, strict=True)]
-    gaps = np.abs(_rank_correlations(fake[:, numeric]) - _rank_correlations(true[:, numeric]))
-    figures = Fidelity(float(np.mean(distances)), float(gaps.mean()) if gaps.size else np.nan, _detection(fake, true))
+    fake, true, *seen = _as_numbers(schema, list(map(schema.align, tables)))
+    distances = [_distance(fake[j].dropna(), true[j].dropna(), numeric[j]) for j in true]
+    gaps = (_associations(fake, numeric) - _associations(true, numeric)).abs()
+    figures = Fidelity(float(np.mean(distances)), float(gaps.mean()), _detection(fake, true))
     if train is None:
         return figures
-    fake, true, seen = _stacked(schema, aligned)
-    rules = [] if is_binary(tables[2]) else find_rules(seen[:, numeric])
-    broken = float(breaks(fake[:, numeric], rules).mean())
-    return FullFidelity(*figures, broken, _nearest(fake, seen, numeric), _nearest(true, seen, numeric))
+    (train,) = seen
+    categorical = ~numeric | (train.nunique() <= FEW_VALUES)
+    rules = [] if is_binary(tables[2]) else find_rules(train.to_numpy(), numeric, categorical)
+    broken = float(breaks(fake.to_numpy(), rules).any(axis=1).mean())
+    return FullFidelity(*figures, broken, _nearest(fake, train, numeric), _nearest(true, train, numeric))
 
 
 def gaussian_copula(train: Any, n_rows: int, random_state: int | None = 0) -> pd.DataFrame:
@@ -98,69 +97,73 @@ def gaussian_copula(train: Any, n_rows: int, random_state: int | None = 0) -> pd
     """
     check_count("n_rows", n_rows)
     table = as_table(train)
-    rng = make_generator(random_state)
-    values = np.column_stack([_as_numbers(cells) for _, cells in table.items()])
-    ranks = pd.DataFrame(values).rank(na_option="top").to_numpy()
-    correlation = pd.DataFrame(ndtri(ranks / (len(table) + 1))).corr().fillna(0).to_numpy()
-    uniform = ndtr(rng.multivariate_normal(np.zeros(len(correlation)), correlation, n_rows))
-    places = np.minimum((uniform * len(table)).astype(int), len(table) - 1)
-    rows = np.take_along_axis(ranks.argsort(axis=0), places, axis=0)
-    columns = [table.iloc[chosen, j].reset_index(drop=True) for j, chosen in enumerate(rows.T)]
-    for j, (_, cells) in enumerate(table.items()):
-        if isinstance(cells.dtype, pd.CategoricalDtype):
-            columns[j] = columns[j].cat.set_categories(cells.cat.remove_unused_categories().cat.categories)
+    ranks = table.apply(_codes).rank(na_option="top")
+    correlation = ndtri(ranks / (len(table) + 1)).corr().fillna(0)
+    z = make_generator(random_state).multivariate_normal(np.zeros(len(correlation)), correlation, n_rows)
+    places = np.minimum(ndtr(z) * len(table), len(table) - 1).astype(int)
+    rows = np.take_along_axis(ranks.to_numpy().argsort(axis=0), places, axis=0)
+    columns = []
+    for (_, cells), chosen in zip(table.items(), rows.T, strict=True):
+        used = cells.cat.remove_unused_categories() if cells.dtype == "category" else cells
+        columns.append(used.iloc[chosen].reset_index(drop=True))
     return pd.concat(columns, axis=1).set_axis(table.columns, axis=1)
 
 
-def _stacked(schema: Schema, tables: list[pd.DataFrame]) -> list[np.ndarray]:
+def _as_numbers(schema: Schema, tables: list[pd.DataFrame]) -> list[pd.DataFrame]:
     """Cada tabla, como números. Un mismo valor es igual en todas, aunque cambie su tipo. La segunda es la real."""
     columns = []
     for j, column in enumerate(schema.columns):
-        values = column.read(tables[1].iloc[:, j])
-        marks = np.unique(values[~np.isnan(values)]) if column.numeric else ()
+        marks = pd.factorize(column.read(tables[1].iloc[:, j]), sort=True)[1]
         cells = np.concatenate([column.read(table.iloc[:, j], marks) for table in tables])
-        columns.append(_as_numbers(pd.Series(cells, dtype=float if column.numeric else "category")))
-    return np.split(np.column_stack(columns), np.cumsum([len(table) for table in tables[:-1]]))
+        columns.append(cells if column.numeric else _codes(cells))
+    ends = np.cumsum([len(table) for table in tables[:-1]])
+    return list(map(pd.DataFrame, np.split(np.column_stack(columns), ends)))
 
 
-def _nearest(rows: np.ndarray, train: np.ndarray, numeric: np.ndarray) -> float:
+def _codes(cells: Any) -> np.ndarray:
+    """El puesto de cada valor entre los distintos, en orden, o NaN si falta."""
+    return np.where(pd.isna(cells), np.nan, pd.factorize(cells, sort=True)[0])
+
+
+def _nearest(rows: pd.DataFrame, train: pd.DataFrame, numeric: np.ndarray) -> float:
     """La distancia mediana a la fila más cercana de ``train``, medida en hasta 2000 de las ``rows``."""
-    rows = rows[:: -(-len(rows) // MAX_MEASURED)].copy()
-    train = train.copy()
+    both = pd.concat([train, rows[:: ceil(len(rows) / MAX_MEASURED)]])
     for j in np.flatnonzero(numeric):
-        known = np.sort(train[~np.isnan(train[:, j]), j])
-        for x in (rows[:, j], train[:, j]):
-            ranks = (np.searchsorted(known, x) + np.searchsorted(known, x, "right")) / (2 * max(len(known), 1))
-            x[:] = np.where(np.isnan(x), -1, ranks)
-    # Dos códigos distintos, o un rango y el −1 de un faltante, distan 1 o más.
-    columns = np.ascontiguousarray(train.T, np.float32)
-    return float(np.median([np.abs(columns - row[:, None]).clip(max=1).mean(axis=0).min() for row in rows.astype("f")]))
+        known = np.sort(train[j].dropna())
+        places = np.searchsorted(known, both[j]) + np.searchsorted(known, both[j], "right")
+        both[j] = np.where(both[j].isna(), np.nan, places / (2 * max(len(known), 1)))
+    # Dos códigos distintos, o un valor y el −1 de un faltante, distan 1 o más.
+    seen, measured = np.split(both.fillna(-1).to_numpy(np.float32), [len(train)])
+    return float(np.median([np.abs(seen - row).clip(max=1).mean(axis=1).min() for row in measured]))
 
 
-def _as_numbers(cells: pd.Series) -> np.ndarray:
-    """Los números, tal cual; cada texto, como su puesto en el orden alfabético, o −1 si falta."""
-    return as_numbers(cells) if is_number(cells) else pd.factorize(cells, sort=True)[0].astype(float)
-
-
-def _distance(x: np.ndarray, y: np.ndarray, number: bool) -> float:
-    x, y = (values[~np.isnan(values) if number else values >= 0] for values in (x, y))
-    if not len(x) or not len(y):
+def _distance(x: pd.Series, y: pd.Series, number: bool) -> float:
+    if x.empty or y.empty:
         return float(len(x) != len(y))
     if number:
         with np.errstate(all="ignore"):  # el valor p, que no se usa, no existe con una sola celda
-            return float(ks_2samp(x, y, method="asymp").statistic)
-    n_levels = int(max(x.max(), y.max())) + 1
-    return float(
-        total_variation(*(np.bincount(codes.astype(int), minlength=n_levels) / len(codes) for codes in (x, y)))
-    )
+            return ks_2samp(x, y, method="asymp").statistic
+    return x.value_counts(normalize=True).sub(y.value_counts(normalize=True), fill_value=0).abs().sum() / 2
 
 
-def _rank_correlations(values: np.ndarray) -> np.ndarray:
+def _associations(table: pd.DataFrame, numeric: np.ndarray) -> pd.Series:
     """Una por pareja de columnas; 0 si alguna de las dos es constante."""
-    return pd.DataFrame(values).corr("spearman").fillna(0).to_numpy()[np.triu_indices(values.shape[1], 1)]
+    spearman = table.corr("spearman").fillna(0).to_numpy()
+    levels = np.where(numeric, np.ceil(5 * table.rank(pct=True)), table)
+    pairs = combinations(table, 2)
+    return pd.Series([spearman[i, j] if numeric[i] and numeric[j] else _cramer(levels[:, [i, j]]) for i, j in pairs])
 
 
-def _detection(fake: np.ndarray, true: np.ndarray) -> float:
+def _cramer(pair: np.ndarray) -> float:
+    """La V de Cramér, entre 0 y 1. A χ² se le resta lo que daría el azar, que son sus grados de libertad."""
+    counts = contingency.crosstab(*pair[~np.isnan(pair).any(axis=1)].T).count
+    if min(counts.shape) < 2:
+        return 0.0
+    test = contingency.chi2_contingency(counts, correction=False)
+    return np.sqrt(max(test.statistic - test.dof, 0) / counts.sum() / (min(counts.shape) - 1))
+
+
+def _detection(fake: pd.DataFrame, true: pd.DataFrame) -> float:
     X = np.vstack([fake, true])
     y = np.repeat([0, 1], [len(fake), len(true)])
     missing = np.isnan(X)

@@ -18,13 +18,15 @@ from rbmlib.models.recipe import Recipe, tuned_optimizer
 from rbmlib.models.storage import Contents, Source
 from rbmlib.rbm import likelihood
 from rbmlib.rbm.encoding import Encoder
+from rbmlib.rbm.encoding.cells import fill_missing
 from rbmlib.rbm.encoding.reconstruction import ReconstructionError, reconstruction_error
 from rbmlib.rbm.encoding.synthesis import Synthesizer
 from rbmlib.rbm.groups import with_groups
 from rbmlib.rbm.model import RBM
 from rbmlib.rbm.samplers import WeightedChains
 from rbmlib.rbm.training import initial_rbm, train
-from rbmlib.tables.values import as_table
+from rbmlib.tables.rules import Order
+from rbmlib.tables.values import as_table, has_names
 
 QUICK_SUM = 2**20
 BRIDGE_CHAINS = 128
@@ -126,7 +128,7 @@ class RestrictedBoltzmannMachine(Recipe, _Width):
         rng = make_generator(self.random_state)
         n_held = min(ceil(validation_split * len(table)), len(table) - 1)
         held, training = np.split(rng.permutation(len(table)), [n_held])
-        encoder = Encoder.learn(table, training, self.encoding == "minmax", isinstance(X, pd.DataFrame))
+        encoder = Encoder.learn(table, training, self.encoding == "minmax", has_names(X))
         data = encoder.encode(table)[training]
 
         n_batches = ceil(len(data) / self.batch_size)
@@ -163,17 +165,20 @@ class RestrictedBoltzmannMachine(Recipe, _Width):
     def rules_(self) -> list[tuple[Any, Any]]:
         """Parejas como ``("monto", "precio")``: la primera no supera a la segunda en ``fit``, ni en lo generado."""
         names = self.schema_.names
-        return [(names[i], names[j]) for i, j in self.encoder_.rules]
+        return [(names[rule.first], names[rule.second]) for rule in self.encoder_.rules if isinstance(rule, Order)]
 
     def transform(self, X: Any) -> np.ndarray:
         """p(hⱼ = 1 dado v) para cada fila: forma (filas, ocultas)."""
         table = self.schema_.align(X)
-        return np.concatenate([self.model_.hidden_probabilities(v) for v in self.encoder_.encode_blocks(table)])
+        units = map(self.encoder_.encode, self.encoder_.blocks(table))
+        return np.vstack([self.model_.hidden_probabilities(v) for v in units])
 
     def reconstruct(self, X: Any) -> Any:
         """X tras pasar por la capa oculta, sin azar: el valor esperado de cada número y la moda de cada texto."""
         table = self.schema_.align(X)
-        return self.encoder_.estimate(map(self.model_.reconstruct, self.encoder_.encode_blocks(table)), table.index)
+        units = map(self.encoder_.encode, self.encoder_.blocks(table))
+        values = np.vstack([self.encoder_.estimate(self.model_.reconstruct(v)) for v in units])
+        return self.encoder_.write(values, table.index, decimals=True)
 
     def reconstruction_error(self, X: Any) -> ReconstructionError:
         """Error cuadrático medio, con los números en [0, 1] y los textos como indicadores.
@@ -196,12 +201,12 @@ class RestrictedBoltzmannMachine(Recipe, _Width):
         given: Mapping[Any, Any] | None = None,
         where: Callable[[Any], Any] | None = None,
     ) -> Any:
-        """Filas sintéticas, con los tipos originales. Cumplen las reglas de ``rules_``.
+        """Filas sintéticas, con los tipos originales. Cumplen las reglas de los datos, como las de ``rules_``.
 
-        ``given={"impago": 1}`` fija esas columnas, y ``where=lambda t: t.plazo <= 36`` se queda con las filas que lo
-        cumplen. Cada cadena da ``n_gibbs`` pasos: si se omite, 25 desde las muestras que dejaron las cadenas con
-        pesos (200 con ``given``), o 1000 desde unidades independientes. Sin ``random_state`` se usa la semilla del
-        modelo.
+        ``given={"impago": 1}`` fija esas columnas, dentro de lo que vio ``fit``, y ``where=lambda t: t.plazo <= 36`` se
+        queda con las filas que lo cumplen. Cada cadena da ``n_gibbs`` pasos: si se omite, 25 desde las muestras que
+        dejaron las cadenas con pesos (200 con ``given``), o 1000 desde unidades independientes. Sin ``random_state``
+        se usa la semilla del modelo.
         """
         synthesizer = self._synthesizer(random_state)
         if n_gibbs is None:
@@ -217,14 +222,21 @@ class RestrictedBoltzmannMachine(Recipe, _Width):
     def impute(self, X: Any, n_draws: int | None = None, random_state: int | None = None) -> Any:
         """Una copia de X con las celdas que faltan rellenas, dado el resto de su fila. Las demás no cambian.
 
-        Pone el valor esperado de cada número y la moda de cada texto. Con ``n_draws``, da una lista de tantas
-        tablas sorteadas. Sin ``random_state`` se usa la semilla del modelo.
+        Pone la moda de un texto y, en un número, el valor admisible más cercano al esperado. Con ``n_draws``, da una
+        lista de tantas tablas sorteadas. Sin ``random_state`` se usa la semilla del modelo.
         """
         check_count("n_draws", n_draws, optional=True)
-        return self._synthesizer(random_state).impute(X, n_draws)
+        table = self.schema_.align(X)
+        synthesizer = self._synthesizer(random_state)
+        if n_draws is None:
+            return fill_missing(X, self.schema_, synthesizer.impute(table, drawn=False))
+        return [fill_missing(X, self.schema_, synthesizer.impute(table, drawn=True)) for _ in range(n_draws)]
 
     def free_energy(self, X: Any) -> np.ndarray:
-        """F(v) de cada fila codificada, más el costo de sus colas, en nats. Cuanto más baja, más probable es."""
+        """F(v) de cada fila codificada, más el costo de sus colas, en nats. Cuanto más baja, más probable es.
+
+        Es infinita en una fila con un nivel que ``fit`` no vio, a la que el modelo no asigna probabilidad.
+        """
         return self._free_energy(X, binary=False)
 
     def log_partition(self) -> Estimate:
@@ -245,7 +257,7 @@ class RestrictedBoltzmannMachine(Recipe, _Width):
         return likelihood.bridged_log_partition(model, self._base_biases.astype(np.float32), samples, rng)
 
     def log_likelihood(self, X: Any) -> np.ndarray:
-        """log p(v) = −F(v) − log Z de cada fila codificada, en nats, con la F de ``free_energy``."""
+        """log p(v) = −F(v) − log Z de cada fila codificada, en nats, con la F de ``free_energy``. Puede ser −∞."""
         return -self._free_energy(X, binary=True) - self.log_partition().value
 
     def save_model(self, filepath: Source, feature_names: Iterable[str] | None = None) -> None:
@@ -299,11 +311,14 @@ class RestrictedBoltzmannMachine(Recipe, _Width):
     def _free_energy(self, X: Any, binary: bool) -> np.ndarray:
         table = self.schema_.align(X)
         energies = []
-        for v in self.encoder_.encode_blocks(table, strict=True):
-            if binary and ((v > 0) & (v < 1)).any():
+        for rows in self.encoder_.blocks(table):
+            v, unseen = self.encoder_.encode_cells(rows)
+            impossible = unseen.any(axis=1)
+            if binary and (v[~impossible] % 1).any():
                 raise ValueError(
                     "Con encoding='minmax', los valores intermedios no tienen una verosimilitud normalizada. "
                     "Usa encoding='auto'."
                 )
-            energies.append(self.model_.free_energy(v))
-        return np.concatenate(energies) - self.encoder_.tail_log_shares(table)
+            energy = self.model_.free_energy(v) - self.encoder_.tail_log_shares(rows)
+            energies.append(np.where(impossible, np.inf, energy))
+        return np.concatenate(energies)

@@ -16,6 +16,8 @@ def upgrade(file: Contents) -> None:
     """Modifica ``file``."""
     if file.header["version"] < 2 and "encoder" in file.header:
         _rbm_from_1(file.header)
+    if file.header["version"] < 4 and "encoder" in file.header:
+        _rbm_from_3(file.header["encoder"])
     if file.header["version"] < 3 and "network" in file.header:
         _network_from_2(*file)
 
@@ -34,7 +36,13 @@ def _rbm_from_1(header: dict[str, Any]) -> None:
         if coding["kind"] == "Bins":  # los cuantiles 0 y 1, que faltaban, repiten a sus vecinos
             coding.update(grid=grid, quantiles=[[row[0], *row, row[-1]] for row in coding["quantiles"]])
             del coding["whole"]
-    encoder.update(schema={"columns": columns, "named": bool(encoder["names"])}, rules=[], strict_rules=[])
+    encoder.update(schema={"columns": columns, "named": bool(encoder["names"])}, rules=[])
+
+
+def _rbm_from_3(encoder: dict[str, Any]) -> None:
+    """No se buscaban categorías que determinan otras, ni se guardaba el rango de los números."""
+    for coding in encoder["columns"]:
+        coding.pop("discrete", None)  # solo servía para llevar un valor al límite de una regla
 
 
 def _network_from_2(header: dict[str, Any], arrays: dict[str, np.ndarray]) -> None:

@@ -1,6 +1,7 @@
 """Los ajustes de una RBM, y lo que decide por su cuenta: el muestreador, la duración y el decaimiento."""
 
 from dataclasses import KW_ONLY, dataclass
+from functools import partial
 from math import ceil
 
 import numpy as np
@@ -9,13 +10,13 @@ from rbmlib.arguments import check_choice, check_count, check_positive
 from rbmlib.models.base import Model
 from rbmlib.rbm.encoding import Encoder
 from rbmlib.rbm.model import RBM
+from rbmlib.rbm.prior import cauchy_decay
 from rbmlib.rbm.samplers import N_SNAPSHOTS, ContrastiveDivergence, PersistentChains, Sampler, WeightedChains
 from rbmlib.rbm.smoothing import Smoother
 from rbmlib.rbm.training import WEIGHT_DECAY, TunedOptimizer
 
 N_UPDATES, MIN_EPOCHS, MAX_EPOCHS = 5000, 10, 500
 N_CHAINS = 128
-SMOOTH_PRIOR, LEVEL_PRIOR, MAX_DECAY = 1e-3, 3.0, 0.01
 
 
 @dataclass(eq=False, repr=False)
@@ -67,16 +68,7 @@ class Recipe(Model):
 
 
 def tuned_optimizer(data: np.ndarray, encoder: Encoder, n_updates: int) -> TunedOptimizer:
-    """Adam, con pesos suaves en cada serie de tramos.
-
-    Los pesos de un grupo decaen más cuantas menos filas hay. Los de un nivel suelto, máx(3, grupos sueltos / 4) /
-    filas; los de un tramo, que se apoya en sus vecinos, 0.001 · visibles / filas.
-    """
+    """Adam, con pesos suaves en cada serie de tramos. Si hay grupos softmax, el decaimiento se adapta a los pesos."""
     groups = encoder.groups
-    runs = encoder.ordered_units()
-    prior = max(LEVEL_PRIOR, (np.sum(groups.n_levels > 2) - len(runs)) / 4)
-    decay = np.where(groups.n_levels[groups.owner] > 2, max(WEIGHT_DECAY, prior / len(data)), WEIGHT_DECAY)
-    for run in runs:
-        decay[run] = SMOOTH_PRIOR * data.shape[1] / len(data)
-    decay = decay.clip(max=MAX_DECAY)[:, None].astype(np.float32)
-    return TunedOptimizer(data.mean(axis=0, dtype=np.float32), n_updates, decay, Smoother(runs))
+    decay = WEIGHT_DECAY if groups.binary.all() else partial(cauchy_decay, groups=groups, n_rows=len(data))
+    return TunedOptimizer(data.mean(axis=0, dtype=np.float32), n_updates, decay, Smoother(encoder.ordered_units()))

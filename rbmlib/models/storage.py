@@ -15,7 +15,7 @@ from rbmlib.errors import DataError
 from rbmlib.tables.files import MAX_BYTES, Source
 
 FORMAT = "rbmlib"
-VERSION = 3
+VERSION = 4
 
 
 class ModelFileError(DataError):

@@ -16,8 +16,7 @@ from rbmlib.numerics import blocks, log_sum_exp, softplus
 from rbmlib.rbm.groups import Groups, indicators
 from rbmlib.rbm.model import RBM
 
-STATES_AT_ONCE = 2**12
-VALUES_AT_ONCE = 2**20
+VALUES_AT_ONCE = 2**18
 
 
 def n_exact_terms(rbm: RBM) -> int:
@@ -32,9 +31,8 @@ def log_partition(rbm: RBM) -> float:
         raise ValueError(
             f"La suma exacta de Z pasa del límite de 2^{MAX_EXACT_UNITS} términos. Estímala con annealed_log_partition."
         )
-    size = min(STATES_AT_ONCE, 1 + VALUES_AT_ONCE // rbm.n_visible)
     partial_sums = []
-    for block in blocks(n_terms, size):
+    for block in blocks(n_terms, VALUES_AT_ONCE // max(rbm.W.shape)):
         if n_terms == 2**rbm.n_hidden:
             energies = rbm.hidden_free_energy(binary_states(rbm.n_hidden, block.start, block.stop))
         else:
@@ -97,29 +95,24 @@ def pseudo_log_likelihood(rbm: RBM, v: np.ndarray, rng: np.random.Generator | No
 
     Con ``rng`` estima la suma sin sesgo a partir de un solo término por fila, elegido al azar.
     """
-    slices = Groups(rbm.n_levels).slices
-    field = rbm.b + v @ rbm.W
-    total = np.zeros(len(v))
-    chosen = rng.integers(len(slices), size=len(v)) if rng else None
-    if chosen is not None and (rbm.n_levels == 2).all():  # todas las filas a la vez
-        change = (np.array([[0], [1]]) - v[np.arange(len(v)), chosen]).astype(field.dtype)
-        return total + len(slices) * _log_conditional(field, change[..., None] * rbm.W[chosen], change * rbm.a[chosen])
-    for variable, (units, n_levels) in enumerate(zip(slices, rbm.n_levels, strict=True)):
-        rows = np.arange(len(v)) if chosen is None else np.flatnonzero(chosen == variable)
-        levels = indicators(np.arange(n_levels), n_levels).astype(field.dtype)
-        W, a = rbm.W[units], rbm.a[units]
-        for block in blocks(len(rows), VALUES_AT_ONCE // (n_levels * rbm.n_hidden)):
-            some = rows[block]
-            field_change = (levels @ W)[:, None] - v[some, units] @ W
-            bias_change = (levels @ a)[:, None] - v[some, units] @ a
-            total[some] += _log_conditional(field[some], field_change, bias_change)
-    return total if chosen is None else len(slices) * total
+    n_variables = len(rbm.n_levels)
+    if rng:
+        return n_variables * _log_conditional(rbm, v, rng.integers(n_variables, size=len(v)))
+    return np.sum([_log_conditional(rbm, v, np.full(len(v), i)) for i in range(n_variables)], axis=0)
 
 
-def _log_conditional(field: np.ndarray, field_change: np.ndarray, bias_change: np.ndarray) -> np.ndarray:
-    """−log Σ exp(F(v) − F(v′)), con un v′ por nivel de la variable. Se dan los cambios de Wᵀv y de aᵀv."""
-    drop = bias_change + (softplus(field + field_change) - softplus(field)).sum(axis=-1)
-    return -np.logaddexp.reduce(drop, axis=0)
+def _log_conditional(rbm: RBM, v: np.ndarray, chosen: np.ndarray) -> np.ndarray:
+    """log p(la variable ``chosen`` de cada fila dadas las demás): −F(v) − log Σ exp(−F(v′)), con un v′ por nivel."""
+    groups = Groups(rbm.n_levels)
+    others = v * (groups.owner != chosen[:, None])
+    field = rbm.b + others @ rbm.W
+    total = np.where(groups.n_levels[chosen] == 2, softplus(field).sum(axis=1), -np.inf)  # el nivel «apagada»
+    n_units = np.bincount(groups.owner)[chosen]
+    for level in range(n_units.max()):
+        rows = level < n_units
+        unit = groups.starts[chosen[rows]] + level
+        total[rows] = np.logaddexp(total[rows], rbm.a[unit] + softplus(field[rows] + rbm.W[unit]).sum(axis=1))
+    return -rbm.free_energy(v) - others @ rbm.a - total
 
 
 def reconstruction_error(rbm: RBM, v: np.ndarray) -> float:

@@ -49,6 +49,7 @@ class RBM:
     @property
     def n_levels(self) -> np.ndarray:
         """Cuántos valores puede tomar cada variable visible, que aquí son dos."""
+        self._check_binary()
         return np.full(self.n_visible, 2)
 
     def astype(self, dtype: type) -> "RBM":
@@ -65,6 +66,7 @@ class RBM:
 
     def hidden_free_energy(self, h: np.ndarray) -> np.ndarray:
         """−log Σᵥ exp(−E(v, h)): la energía libre con los papeles de las capas cambiados."""
+        self._check_binary()
         return -(h @ self.b) - softplus(self.a + h @ self.W.T).sum(axis=-1)
 
     def hidden_probabilities(self, v: np.ndarray) -> np.ndarray:
@@ -100,3 +102,13 @@ class RBM:
     def reconstruct(self, v: np.ndarray) -> np.ndarray:
         """La ida y vuelta v → h → v con probabilidades en vez de muestras."""
         return self.visible_probabilities(self.hidden_probabilities(v))
+
+    def _check_binary(self) -> None:
+        """Una subclase con otras unidades visibles no puede heredar las fórmulas que suman sobre ceros y unos."""
+        if any(
+            getattr(type(self), name) is not vars(RBM)[name] for name in ("energy", "free_energy", "sample_visible")
+        ):
+            raise NotImplementedError(
+                "Esta subclase cambia las unidades visibles, y el cálculo las supone binarias. Define también "
+                "hidden_free_energy y n_levels, que es np.inf para una variable continua."
+            )

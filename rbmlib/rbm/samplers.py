@@ -49,8 +49,9 @@ class PersistentChains:
         """El gradiente tras k pasos más."""
         h = rbm.sample_hidden(self.chains, rng) if self.hidden is None else bernoulli(self.hidden, rng)
         self.chains = rbm.gibbs(rbm.sample_visible(h, rng), self.k - 1, rng)
-        self.hidden = rbm.hidden_probabilities(self.chains)
-        return contrast(batch, rbm.hidden_probabilities(batch), self.chains, self.hidden)
+        hidden = rbm.hidden_probabilities(np.concatenate([batch, self.chains]))  # un producto cuesta menos que dos
+        self.hidden = hidden[len(batch) :]
+        return contrast(batch, hidden[: len(batch)], self.chains, self.hidden)
 
 
 class WeightedChains:

@@ -60,13 +60,14 @@ class TunedOptimizer:
     """Adam sobre el gradiente centrado, con decaimiento de pesos y una tasa que baja hasta cero.
 
     Aprende U, y los pesos son W = SU. ``smooth`` multiplica por S, una matriz simétrica; sin ella, W = U.
+    ``decay`` es el coeficiente del decaimiento, o una función que lo calcula a partir de U.
     """
 
     def __init__(
         self,
         v_mean: np.ndarray,
         n_updates: int,
-        decay: float | np.ndarray = WEIGHT_DECAY,
+        decay: float | np.ndarray | Callable[[np.ndarray], np.ndarray] = WEIGHT_DECAY,
         smooth: Callable[[np.ndarray], np.ndarray] = np.asarray,
     ) -> None:
         self.v_mean = v_mean
@@ -82,7 +83,8 @@ class TunedOptimizer:
         rate = learning_rate * rate_factor(self.W.count / self.n_updates)
         h_mean = rbm.hidden_probabilities(batch).mean(axis=0)
         centered = center(gradient, self.v_mean, h_mean)
-        self.U = self.U + rate * self.W.direction(self.smooth(centered.W) - self.decay * self.U)
+        decay = self.decay(self.U) if callable(self.decay) else self.decay
+        self.U = self.U + rate * self.W.direction(self.smooth(centered.W) - decay * self.U)
         change = Gradient(
             self.smooth(self.U) - rbm.W, rate * self.a.direction(centered.a), rate * self.b.direction(centered.b)
         )

@@ -11,7 +11,7 @@ from rbmlib.tables.values import DATES, is_number
 
 MAX_CATEGORIES = 1000
 FEW_VALUES = 10
-ORDINARY_CATEGORIES = 60
+SHORT_LIST, LONG_LIST = 20, 60
 LARGEST_WHOLE = 2**53  # desde aquí, un float ya no distingue dos enteros seguidos
 
 MONTH = r"(?:\d\d?|(?:ene|jan|feb|mar|abr|apr|may|jun|jul|ago|aug|sep|oct|nov|dic|dec)[a-z]*\.?)"
@@ -113,11 +113,15 @@ def _disguised(distinct: pd.Series) -> Flaw | None:
 
 
 def _identifies(distinct: pd.Series, counts: np.ndarray) -> bool:
-    """Si hay casi un valor por fila. ``counts`` son las filas de cada valor distinto."""
-    rare = distinct[counts < FEW_ROWS]
-    if len(rare) > 1 and rare.astype(str).str.fullmatch(CONTACT_TEXT).sum() > len(distinct) / 2:
+    """Si los valores que no comparten cinco filas, y que podrían ser de alguien, son lo corriente en la columna.
+
+    ``counts`` son las filas de cada valor distinto.
+    """
+    rare = counts < FEW_ROWS
+    if rare.sum() > 1 and distinct[rare].astype(str).str.fullmatch(CONTACT_TEXT).sum() > len(distinct) / 2:
         return True
-    if len(counts) <= ORDINARY_CATEGORIES:  # en una tabla corta, muchas ciudades salen una sola vez
-        return len(counts) > FEW_ROWS and len(counts) >= 0.8 * counts.sum()
-    # La segunda condición no se deja engañar por un valor de relleno, como «sin nombre».
-    return bool(len(counts) > 0.6 * counts.sum() or np.mean(counts == 1) >= 0.8)
+    if len(counts) > LONG_LIST:  # la segunda condición no se deja engañar por un relleno, como «sin nombre»
+        return counts[rare].sum() > counts.sum() / 2 or np.mean(counts == 1) >= 0.8
+    if len(counts) > SHORT_LIST:  # en una tabla corta muchas ciudades son raras, pero no todas
+        return bool(rare.all())
+    return len(counts) > FEW_ROWS and len(counts) >= 0.8 * counts.sum()

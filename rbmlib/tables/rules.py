@@ -1,71 +1,104 @@
-"""Las reglas de orden de una tabla, como «el monto no supera el precio»: hallarlas, comprobarlas y hacerlas cumplir.
+"""Las reglas de una tabla, que se cumplen en todas sus filas: «el monto no supera el precio», «el municipio fija la
+región».
 
-``values`` es siempre un arreglo de (filas, columnas), con NaN donde no hay un número. Una regla es una pareja de
-posiciones (i, j), y solo obliga a las filas que tienen las dos celdas.
+``values`` es siempre un arreglo de (filas, columnas), con cada texto escrito como un código y NaN donde falta la
+celda. Una regla liga dos posiciones, ``first`` y ``second``, y solo obliga a las filas que tienen las dos celdas.
 """
 
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterator
+from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from rbmlib.pooling import FEW_ROWS
 
-Rule = Sequence[int]
-Rounding = Callable[[int, np.ndarray, int], np.ndarray]
+FIRST_ROWS = [16, 256, 4096]  # casi todas las reglas candidatas caen en las primeras filas
 
 
-def find_rules(values: np.ndarray) -> list[Rule]:
-    """Las parejas en que la columna i nunca supera a la j, si cinco filas lo atestiguan y sus rangos se solapan."""
-    lows, highs = np.fmin.reduce(values), np.fmax.reduce(values)
-    rules: list[Rule] = []
-    for i in np.flatnonzero(lows < highs).tolist():
-        others = np.flatnonzero((lows < highs[i]) & (np.arange(len(lows)) != i))
-        for rows in np.split(values, [16, 256, 4096]):  # casi todas las candidatas caen en las primeras filas
+class Order(NamedTuple):
+    """Un número que nunca supera a otro."""
+
+    first: int
+    second: int
+
+    def breaks(self, x: np.ndarray, y: np.ndarray) -> np.ndarray:
+        """Si cada pareja de valores rompe la regla."""
+        return x > y
+
+
+class Link(NamedTuple):
+    """Una categoría que determina otra: a cada una de las ``keys``, que van en orden, le toca una de ``targets``."""
+
+    first: int
+    second: int
+    keys: list[float]
+    targets: list[float]
+
+    def breaks(self, x: np.ndarray, y: np.ndarray) -> np.ndarray:
+        """Si cada pareja de valores rompe la regla."""
+        return np.isin(x, self.keys) & ~np.isnan(y) & (np.interp(x, self.keys, self.targets) != y)
+
+
+Rule = Order | Link
+
+
+def find_rules(values: np.ndarray, numeric: np.ndarray, categorical: Any) -> list[Rule]:
+    """Los órdenes entre las columnas que marca ``numeric``, y qué columna de ``categorical`` determina cuál."""
+    return [*_orders(values, numeric), *_links(pd.DataFrame(values).loc[:, categorical])]
+
+
+def _orders(values: np.ndarray, numeric: np.ndarray) -> Iterator[Order]:
+    """Los órdenes entre las columnas que marca ``numeric``, si cinco filas los atestiguan y los rangos se solapan."""
+    lows = np.fmin.reduce(values)
+    highs = np.fmax.reduce(values)
+    for i in np.flatnonzero(numeric & (lows < highs)).tolist():
+        others = np.flatnonzero(numeric & (lows < highs[i]))
+        for rows in np.split(values, FIRST_ROWS):
             others = others[~(rows[:, [i]] > rows[:, others]).any(axis=0)]
-        rules += [(i, j) for j in others[(values[:, [i]] <= values[:, others]).sum(axis=0) >= FEW_ROWS].tolist()]
-    return rules
+        witnesses = (values[:, [i]] <= values[:, others]).sum(axis=0)
+        yield from (Order(i, j) for j in others[witnesses >= FEW_ROWS].tolist() if j != i)
 
 
-def breaks(values: np.ndarray, rules: Iterable[Rule], free: np.ndarray | None = None) -> np.ndarray:
-    """Qué filas rompen alguna regla. Con ``free``, solo cuentan las parejas con alguna celda marcada en ella."""
-    broken = np.zeros(len(values), bool)
-    for j, lesser in _by_second(rules).items():
-        wrong = values[:, lesser] > values[:, [j]]
-        broken |= (wrong if free is None else wrong & (free[:, lesser] | free[:, [j]])).any(axis=1)
-    return broken
+def _links(table: pd.DataFrame) -> Iterator[Link]:
+    """Las columnas de categorías que determinan otra, si no puede ser casualidad. Su nombre es su posición.
 
-
-def enforce(values: np.ndarray, rules: Sequence[Rule], free: np.ndarray, rounding: Rounding) -> np.ndarray:
-    """Mueve las celdas ``free`` lo justo: primero sube las que no dejan sitio a otra, y después baja las que sobran.
-
-    ``rounding(j, x, sentido)`` da el primer valor que admite la columna j desde x, hacia arriba (1) o hacia abajo
-    (−1), o NaN si no hay ninguno.
+    Cada fila que repite una categoría es un testigo. Si las columnas fueran independientes, acertaría con la frecuencia
+    de su valor; se pide que acertar todos tenga una probabilidad menor que exp(−5).
     """
-    lowest = values.copy()
-    for j in {j for rule in rules for j in rule}:
-        lowest[free[:, j] & ~np.isnan(values[:, j]), j] = rounding(j, np.array([-np.inf]), 1)
-    values = np.maximum(values, _push(lowest, rules, free, rounding, 1))
-    return _push(values, [(j, i) for i, j in rules], free, rounding, -1)
+    for i in table:
+        others = table.columns.drop(i)
+        for n_rows in (*FIRST_ROWS, len(table)):
+            groups = table[:n_rows].groupby(i)[others]
+            others = others[~(groups.max() > groups.min()).any()]
+        for j in others:
+            pairs = table[[i, j]].dropna()
+            chances = pairs[j].map(pairs[j].value_counts(normalize=True))
+            if -np.log(chances[pairs.duplicated()]).sum() >= FEW_ROWS:
+                yield Link(i, j, *np.unique(pairs, axis=0).T.tolist())
 
 
-def _push(values: np.ndarray, rules: Iterable[Rule], free: np.ndarray, rounding: Rounding, sign: int) -> np.ndarray:
-    """Empuja la segunda celda de cada pareja, en el sentido ``sign``, hasta que alcanza a la primera."""
-    groups = _by_second(rules)
-    for _ in range(len(groups) + 1):
-        before = values.copy()
-        for j, others in groups.items():
-            bound = sign * np.fmax.reduce(sign * values[:, others], axis=1)
-            rows = free[:, j] & (sign * bound > sign * values[:, j])
-            moved = rounding(j, bound[rows], sign)
-            values[rows, j] = np.where(np.isnan(moved), values[rows, j], moved)
-        if np.array_equal(values, before, equal_nan=True):
-            break
-    return values
+def breaks(values: np.ndarray, rules: list[Rule]) -> np.ndarray:
+    """Qué celdas rompen alguna regla: forma (filas, columnas)."""
+    return np.hstack([forbids(values, rules, j, values[:, [j]]) for j in range(values.shape[1])])
 
 
-def _by_second(rules: Iterable[Rule]) -> dict[int, list[int]]:
-    groups = defaultdict(list)
-    for i, j in rules:
-        groups[j].append(i)
-    return groups
+def forbids(values: np.ndarray, rules: list[Rule], j: int, candidates: np.ndarray) -> np.ndarray:
+    """Cuáles de los ``candidates`` de cada fila, (filas, candidatos), romperían una regla en la columna j."""
+    forbidden = np.zeros(candidates.shape, bool)
+    for rule in rules:
+        if rule.first == j:
+            forbidden |= rule.breaks(candidates, values[:, [rule.second]])
+        elif rule.second == j:
+            forbidden |= rule.breaks(values[:, [rule.first]], candidates)
+    return forbidden
+
+
+def limits(values: np.ndarray, rules: list[Rule], j: int, span: list[float]) -> tuple[np.ndarray, np.ndarray]:
+    """Entre qué números dejan las demás celdas de cada fila a la columna j, cuyo rango es ``span``.
+
+    Las reglas de esa columna deben ser de orden.
+    """
+    below = values[:, [rule.first for rule in rules if rule.second == j]]
+    above = values[:, [rule.second for rule in rules if rule.first == j]]
+    return np.fmax.reduce(below, axis=1, initial=span[0]), np.fmin.reduce(above, axis=1, initial=span[1])

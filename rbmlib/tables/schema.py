@@ -12,7 +12,18 @@ import pandas as pd
 from rbmlib.errors import DataError
 from rbmlib.pooling import FEW_ROWS, shared_values
 from rbmlib.tables.kinds import FEW_VALUES, LARGEST_WHOLE, Flaw, find_flaw
-from rbmlib.tables.values import as_levels, as_numbers, as_table, float_width, is_binary, is_number, meaning, nearest
+from rbmlib.tables.values import (
+    as_levels,
+    as_numbers,
+    as_table,
+    float_width,
+    has_names,
+    is_binary,
+    is_number,
+    level_codes,
+    meaning,
+    nearest,
+)
 
 MAX_DECIMALS = 6
 FLOAT = np.dtype(float)
@@ -72,6 +83,15 @@ class Column:
         precision = np.finfo(min(width, float_width(cells.dtype), np.dtype(np.float32))).eps
         rounding = np.minimum(precision * np.abs(mark), self.grid or np.inf) / 2
         return np.where(np.abs(values - mark) <= rounding, mark.astype(width), values)
+
+    def to_numbers(self, values: np.ndarray) -> np.ndarray:
+        """Lo que da ``read``, con cada texto como la posición de su nivel, o −1 si es nuevo. Un faltante es NaN."""
+        return values if self.numeric else np.where(pd.isna(values), np.nan, level_codes(values, self.levels or ()))
+
+    def from_numbers(self, numbers: np.ndarray) -> np.ndarray:
+        """La inversa de ``to_numbers``."""
+        levels = np.array([*(self.levels or ()), np.nan], object)
+        return numbers if self.numeric else levels[np.nan_to_num(numbers, nan=-1).astype(int)]
 
     def write(self, values: np.ndarray, index: pd.Index | None = None) -> pd.Series:
         """La inversa de ``read``: los valores con el tipo original, o como decimales si no caben en él."""
@@ -154,7 +174,7 @@ class Schema:
 
     def finds_by_name(self, X: Any) -> bool:
         """Si tanto la descripción como X tienen nombres de columna."""
-        return self.named and isinstance(X, pd.DataFrame)
+        return self.named and has_names(X)
 
     def places_in(self, table: pd.DataFrame) -> list[int]:
         """La posición que ocupa en ``table`` cada columna, según su nombre."""

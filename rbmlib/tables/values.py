@@ -21,9 +21,14 @@ DECIMAL_TEXT = re.compile(r"\s*[-+]?\d+\.\d+\s*")
 LOGICAL_TEXT = {"true": 1, "verdadero": 1, "false": 0, "falso": 0}
 
 
+def has_names(X: Any) -> bool:
+    """Si X es una tabla con nombres de columna, de pandas o de otra biblioteca, como polars."""
+    return isinstance(X, pd.DataFrame) or any(isinstance(name, str) for name in getattr(X, "columns", ()))
+
+
 def as_table(X: Any) -> pd.DataFrame:
     """X como DataFrame no vacío y sin nombres repetidos. Las columnas de un arreglo se numeran desde 0."""
-    if not isinstance(X, pd.DataFrame):
+    if not has_names(X):
         with spanish_errors():
             if isinstance(X, list | tuple):
                 X = np.array(X, dtype=object)  # para que los números no se vuelvan texto
@@ -31,6 +36,8 @@ def as_table(X: Any) -> pd.DataFrame:
                 X = X.astype(float).filled(np.nan)
             array = check_array(X, dtype=None, ensure_all_finite=False)
         return pd.DataFrame(array.astype(np.uint8) if array.dtype == bool else array, copy=False).infer_objects()
+    if not isinstance(X, pd.DataFrame):
+        X = pd.DataFrame({name: np.asarray(X[name]) for name in X.columns})
     if X.empty:
         raise DataError(f"Los datos están vacíos: tienen {len(X)} filas y {X.shape[1]} columnas.")
     if X.columns.has_duplicates:

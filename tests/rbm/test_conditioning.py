@@ -8,6 +8,7 @@ import pytest
 
 from rbmlib import RestrictedBoltzmannMachine
 from rbmlib.datasets import bars_and_stripes, load_credit
+from rbmlib.rbm.encoding.choosing import Chooser
 
 
 def fitted(X, **settings):
@@ -77,9 +78,21 @@ def test_impute_gives_the_exact_mean_mode_and_distribution(small, hidden):
         if name in ("zona", "fija"):
             assert filled[name] == p.groupby(rows[name]).sum().idxmax()
         else:
-            tolerance = 1e-5 if len(hidden) == 1 else 0.02
-            assert filled[name] == pytest.approx((p * rows[name]).sum() / p.sum(), rel=tolerance)
+            mean = (p * rows[name]).sum() / p.sum()
+            assert filled[name] == min(rows[name].dropna(), key=lambda level: abs(level - mean))
     assert distance(pd.concat(machine.impute(row.iloc[[0] * 2000], n_draws=2)), rows, p) < 0.04
+
+
+@pytest.mark.parametrize(("hidden", "tolerance"), [(["plazo"], 1e-5), (["hijos", "plazo", "zona"], 0.02)], ids=str)
+def test_the_probabilities_behind_a_filled_cell_are_the_exact_ones(small, hidden, tolerance, monkeypatch):
+    machine, rows, p = small
+    row = pd.DataFrame({"zona": ["sur"], "hijos": 2.0, "plazo": 36, "impago": 1, "fija": "sí"})
+    known = row.columns.difference(hidden)
+    p = p * (rows[known] == row.loc[0, known]).all(axis=1) * rows["hijos"].notna()
+    used, expect = [], Chooser.expect
+    monkeypatch.setattr(Chooser, "expect", lambda chooser: used.extend(chooser.probabilities) or expect(chooser))
+    machine.impute(row.assign(**dict.fromkeys(hidden, np.nan)))
+    assert used[2] @ [12, 24, 36, 48] == pytest.approx((p * rows["plazo"]).sum() / p.sum(), rel=tolerance)
 
 
 def test_only_missing_cells_change(mixed_table):
@@ -89,7 +102,7 @@ def test_only_missing_cells_change(mixed_table):
     before = holes.copy()
     for filled in (machine.impute(holes), *machine.impute(holes, n_draws=2)):
         assert filled.columns[filled.isna().any()].tolist() == ["vacía", "otra"]
-        assert filled.dtypes.drop("hijos").equals(holes.dtypes.drop("hijos"))
+        assert filled.dtypes.equals(holes.dtypes)
         pd.testing.assert_frame_equal(filled.mask(holes.isna().to_numpy()), holes, check_dtype=False, check_exact=True)
     assert filled["hijos"].dtype == "Int64" and holes.equals(before)
     assert machine.impute(holes).equals(machine.impute(holes))
@@ -100,7 +113,8 @@ def test_arrays_are_filled_and_conditioned_by_position(encoding):
     X = bars_and_stripes(3)
     machine, holes = fitted(X, encoding=encoding), np.where(np.eye(14, 9), np.nan, X)
     assert np.isin(machine.impute(holes, n_draws=1)[0], (0, 1)).all()
-    assert ((machine.impute(holes) != X) == np.eye(14, 9)).all()
+    filled = machine.impute(holes)
+    assert np.isin(filled, (0, 1)).all() and (filled == X)[~np.isnan(holes)].all()
     np.testing.assert_array_equal(machine.impute(X), X)
     rows = machine.generate_samples(30, 3, given={0: 1}, where=lambda v: v[:, 1] == 0)
     assert rows.shape == (30, 9) and (rows[:, :2] == [1, 0]).all()
@@ -114,7 +128,7 @@ def test_an_unseen_level_stays_and_counts_as_unknown(small):
     assert filled["plazo"][0] == machine.impute(rows[:1].assign(zona=None, plazo=np.nan))["plazo"][0]
 
 
-@pytest.mark.parametrize("given", [{"monto": 1234}, {"monto": 50_000}, {"precio": 333.5}, {"precio": 700, "plazo": 36}])
+@pytest.mark.parametrize("given", [{"monto": 1234}, {"monto": 3500}, {"precio": 333.5}, {"precio": 700, "plazo": 36}])
 def test_given_values_come_back_exactly_and_the_rules_hold(credit, given):
     machine, _ = credit
     rows = machine.generate_samples(200, 5, given=given)
@@ -142,6 +156,9 @@ def test_filled_cells_obey_the_rules_and_known_ones_may_break_them(credit):
         ({"given": {"edad": np.inf}}, "infinitos"),
         ({"given": {"edad": [20, 30]}}, "un solo valor"),
         ({"given": {"monto": 900, "precio": 800}}, "«monto» nunca supera a «precio»"),
+        ({"given": {"precio": -5}}, "«precio» entre 1[0-9]0 y 1?[0-9]+00, y se pide -5"),
+        ({"given": {"edad": 500}}, "«edad» entre 1[89] y 6[0-9]"),
+        ({"given": {"monto": 50_000}}, "solo vio valores de «monto»"),
         ({"given": "impago"}, "diccionario"),
         ({"where": "edad > 3"}, "función"),
         ({"where": lambda t: t.sueldo > 0}, "sueldo"),

@@ -27,7 +27,7 @@ def megabytes(function):
 @pytest.mark.slow
 def test_every_method_stays_small():
     rbm, later = RestrictedBoltzmannMachine(n_epochs=1, random_state=0), wide(20_000)
-    assert megabytes(lambda: rbm.fit(wide(2000), verbose=False)) < 150
+    assert megabytes(lambda: rbm.fit(wide(5000), verbose=False)) < 150
     for method in (rbm.transform, rbm.reconstruct, rbm.reconstruction_error, rbm.free_energy, rbm.log_likelihood):
         assert megabytes(lambda method=method: method(later)) < 150, method.__name__
     assert megabytes(lambda: rbm.generate_samples(20_000, 1)) < 150

@@ -50,7 +50,7 @@ def test_energy_free_energy_and_conditionals(rbm):
 
 
 def test_partition_function_and_likelihood(rbm, monkeypatch):
-    monkeypatch.setattr(likelihood, "STATES_AT_ONCE", 3)
+    monkeypatch.setattr(likelihood, "VALUES_AT_ONCE", 3 * max(rbm.W.shape))
     truth = Enumeration(rbm)
     assert likelihood.log_partition(rbm) == pytest.approx(np.log(truth.z))
     np.testing.assert_allclose(likelihood.log_likelihood(rbm, truth.v), np.log(truth.p))

@@ -60,7 +60,7 @@ def test_encoding_then_decoding_keeps_the_distribution(seed):
     values[rng.random(4000) < share] = mass
     column = learn_coding(Column.of(pd.Series(values)), values, np.arange(4000), minmax=False)
     units, unseen = column.encode(values)
-    decoded = column.draw(units, units, rng)
+    decoded = column.values_at(column.shares(units).argmax(axis=1), rng.random(4000), rng)
     assert not unseen.any() and 2 <= column.n_levels[0] <= 20
     np.testing.assert_array_equal(column.encode(decoded)[0], units)
     np.testing.assert_array_equal(decoded == mass, values == mass)
@@ -111,9 +111,7 @@ def test_unseen_value_is_never_taken_for_another(mixed_table, name, value):
         features = machine.transform(new)
     known = machine.transform(row.iloc[[0] * len(mixed_table)].assign(**{name: mixed_table[name].to_numpy()}))
     assert np.abs(known - features).max(axis=1).min() > 1e-4
-    for method in (machine.free_energy, machine.log_likelihood):
-        with pytest.raises(ValueError, match=f"«{name}».*no vio"):
-            method(new)
+    assert machine.free_energy(new) == np.inf and machine.log_likelihood(new) == -np.inf
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,7 @@
 """Se reconocen los identificadores y las fechas, y no se confunden con ciudades ni con importes."""
 
+import itertools
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -30,6 +32,10 @@ IDENTIFIERS = {
     "con relleno": NAMES[:90] + ["sin nombre"] * 150 + ["no informa"] * 60,
     "tabla mínima": NAMES[:8],
     "tabla corta": NAMES[:18] + NAMES[:2],
+    "dos filas por persona": NAMES[:100] * 2,
+    "cuatro filas por persona": NAMES * 4,
+    "pocas personas con tres filas": NAMES[:30] * 3,
+    "algún cliente habitual": NAMES[:100] * 2 + NAMES[:10] * 9,
     "correos": [f"p{i}@ejemplo.org" for i in range(100)] * 3,
     "pocos correos": [f"p{i}@ejemplo.org" for i in range(3)] + ["no tiene"] * 200,
     "teléfonos": [f"+57 (300) 555-{i:04}" for i in range(40)] * 2,
@@ -50,8 +56,9 @@ def test_row_numbers_with_a_few_gaps_and_repeats(dtype):
     )
 
 
-@pytest.mark.parametrize("n_rows", [100, 200, 5000])
-@pytest.mark.parametrize("exponent", [0, 1, 2, 8])
+@pytest.mark.parametrize(
+    ("n_rows", "exponent"), [(100, 1), (100, 2), (100, 8), *itertools.product([200, 5000], [0, 1, 2, 8])]
+)
 def test_fifty_cities_pass(n_rows, exponent):
     rng, weights = np.random.default_rng(0), np.arange(1.0, 51) ** -exponent
     for _ in range(10):
@@ -63,8 +70,9 @@ def test_fifty_cities_pass(n_rows, exponent):
 def test_many_categories_that_repeat_pass():
     rng, weights = np.random.default_rng(0), 1 / np.arange(1, 1001)
     for codes in (
-        np.arange(2000) % 1000,
-        rng.integers(1000, size=2000),
+        np.arange(400) % 50,
+        np.arange(5000) % 1000,
+        rng.integers(1000, size=6000),
         rng.choice(1000, 2000, p=weights / sum(weights)),
     ):
         assert flaw([f"m{code}" for code in codes]) is None

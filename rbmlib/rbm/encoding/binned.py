@@ -1,6 +1,7 @@
 """Un número con muchos valores, convertido en tramos, y de vuelta a su malla (capítulo 7)."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 
@@ -14,6 +15,8 @@ from rbmlib.tables.values import nearest
 MAX_COMMON = 2000
 HEAP = 0.1
 EXTREME = 1e-3
+TAIL = 0.01
+N_SAMPLES = 20
 
 
 @dataclass
@@ -22,7 +25,7 @@ class Bins(Coding):
 
     Cada tramo recuerda su media y la fracción de las filas que quedan por debajo (``ranks``). Los valores repetidos
     están en ``common``, con la parte de su tramo que ocupan (``masses``), y los cuantiles describen los demás. Las
-    colas empiezan en ``limits``. Si ``discrete``, solo se generan valores de ``common``.
+    colas empiezan en ``limits``.
     """
 
     edges: list[float]
@@ -32,14 +35,13 @@ class Bins(Coding):
     ranks: list[float] = field(default_factory=list)
     common: list[float] = field(default_factory=list)
     masses: list[float] = field(default_factory=list)
-    discrete: bool = False
     limits: list[float] | None = None
 
     @classmethod
     def learn(cls, sample: np.ndarray, missing: bool, grid: float | None, n_bins: int) -> "Bins":
         """Los tramos de ``sample``, que va en orden y sin faltantes."""
         common = shared_values(sample, len(sample) / MAX_COMMON)
-        if discrete := bins.short_list(sample, common):
+        if bins.short_list(sample, common):
             sample = nearest(sample, common)
         edges = bins.quantile_edges(sample, n_bins)
         ends = np.searchsorted(sample, edges, side="right")
@@ -52,14 +54,17 @@ class Bins(Coding):
             summary = bins.summarize(part if shared.all() else part[~shared], low, high)[1]
             # Así, un valor no cambia de tramo al llevarlo a la malla.
             first = bins.on_grid(np.nextafter(low, high), grid, 1) if low > -np.inf else low
-            quantiles.append(np.clip(summary, first, bins.on_grid(np.array(high), grid, -1)).tolist())
-        low, high = float(common.min(initial=quantiles[0][0])), float(common.max(initial=quantiles[-1][-1]))
+            quantiles.append(np.clip(summary, first, bins.on_grid(high, grid, -1)).tolist())
+        if not edges:  # con menos de diez filas hay una sola media, que no tendría dispersión
+            quantiles = [
+                np.interp(bins.QUANTILE_LEVELS, [0, 0.5, 1], sorted(bins.rounded_range(sample) + means)).tolist()
+            ]
+        low = common.min(initial=quantiles[0][0])
+        high = common.max(initial=quantiles[-1][-1])
         inner = edges or [high, low]  # el rango acaba tan lejos del último cuantil como este de su borde
         limits = [low - max(inner[0] - low, 0), high + max(high - inner[-1], 0)]
         ranks = [0.0, *(ends / len(sample)).tolist(), 1.0]
-        return cls(
-            missing, [low, high], edges, means, quantiles, grid, ranks, common.tolist(), masses, discrete, limits
-        )
+        return cls(missing, [low, high], edges, means, quantiles, grid, ranks, common.tolist(), masses, limits)
 
     @property
     def n_known(self) -> int:
@@ -70,9 +75,6 @@ class Bins(Coding):
 
     def estimate(self, probabilities: np.ndarray) -> np.ndarray:
         return self.known_shares(probabilities) @ self.means
-
-    def draw(self, units: np.ndarray, probabilities: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-        return self.values_at(self.shares(units).argmax(axis=1), rng.random(len(units)), rng)
 
     def values_at(self, codes: np.ndarray, places: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         """El valor que ocupa cada lugar, entre 0 y 1, de cada tramo, sobre la malla de la columna."""
@@ -94,36 +96,42 @@ class Bins(Coding):
         levels = self._quantile_ranks().ravel()
         knots = np.ravel(self.quantiles)
         ranks = (np.interp(values, knots, levels) + np.interp(-values, -knots[::-1], levels[::-1])) / 2
-        return np.where(np.isnan(values), np.nan, ranks.clip(EXTREME, 1 - EXTREME))
+        return ranks.clip(EXTREME, 1 - EXTREME)
 
-    def estimate_given(self, probabilities: np.ndarray, mean: np.ndarray, scale: np.ndarray) -> np.ndarray:
-        """Como ``estimate``, si la cópula da a cada fila una z normal: la media de cada tramo se corre hacia ella."""
-        ranks = self._quantile_ranks()[:, 1:-1]
-        quantiles = np.array(self.quantiles)[:, 1:-1]
-        weights = softmax(rank_log_density(ranks, mean[:, None, None], scale[:, None, None]))
-        shifts = (weights * quantiles).sum(axis=-1) - quantiles.mean(axis=1)
-        return (self.known_shares(probabilities) * (self.means + shifts)).sum(axis=1)
+    @cached_property
+    def candidates(self) -> np.ndarray:
+        """Valores que admite la columna. Cada fila trae veinte de cada tramo, en orden y de igual probabilidad."""
+        codes = np.arange(self.n_known).repeat(bins.N_POOLS * N_SAMPLES)
+        places = np.resize(np.linspace(0, 1, bins.N_POOLS * N_SAMPLES), len(codes))
+        values = np.sort(self.values_at(codes, places, np.random.default_rng(0)))
+        return values.reshape(-1, N_SAMPLES).T
+
+    def tilts(self, mean: np.ndarray, scale: np.ndarray) -> np.ndarray:
+        """Cómo se reparte cada tramo entre sus candidatos, si la cópula da a cada fila una z normal."""
+        log_density = rank_log_density(self._quantile_ranks()[:, 1:-1], mean[:, None, None], scale[:, None, None])
+        return softmax(log_density).reshape(len(mean), -1) + 1e-9  # las reglas pueden dejar solo los improbables
 
     def _quantile_ranks(self) -> np.ndarray:
         return np.array(self.ranks[:-1])[:, None] + np.diff(self.ranks)[:, None] * bins.QUANTILE_LEVELS
 
     def tail_log_shares(self, values: np.ndarray) -> np.ndarray:
-        """El logaritmo de la parte de su tramo que toca a cada valor: 0, salvo en los dos extremos."""
+        """El logaritmo de la parte de su tramo que toca a cada valor: 0, salvo en los dos tramos extremos.
+
+        Dentro del rango queda 1 − ε. Fuera, la franja k = ⌊log₂(1 + distancia / ancho)⌋ recibe ε / 2^(k + 1).
+        """
         if self.limits is None:
             return np.zeros(len(values))
         low, high = self.limits
-        outermost = np.isin(self.codes(values), [0, len(self.edges)]) & ~np.isnan(values)
-        distance = np.nan_to_num(np.maximum(low - values, values - high))
-        return np.where(outermost, bins.tail_log_share(distance, high - low or abs(high) or 1), 0)
+        width = high - low or abs(high) or 1
+        distance = np.maximum(low - values, values - high).clip(0)
+        k = np.floor(np.log2(width + distance) - np.log2(width))
+        log_shares = np.where(distance > 0, np.log(TAIL) - (k + 1) * np.log(2), np.log1p(-TAIL))
+        return np.where(np.isin(self.codes(values), [0, len(self.edges)]) & ~np.isnan(values), log_shares, 0)
 
     def ordered_codes(self) -> np.ndarray:
         """Los tramos que deben parecerse a sus vecinos: todos, salvo el de un solo valor muy repetido, como el cero."""
         owners = self.codes(np.array(self.common))
         return np.setdiff1d(np.arange(self.n_known), owners[np.diff(self.ranks)[owners] * self.masses >= HEAP])
-
-    def reach(self, x: np.ndarray, sign: int) -> np.ndarray:
-        allowed = bins.next_among(self.common if self.discrete else [], x, sign)
-        return np.where(np.isnan(allowed), bins.on_grid(x, self.grid, sign), allowed)
 
     def labels(self) -> list[str]:
         edges = [np.format_float_positional(edge, 4, fractional=False, trim="-") for edge in self.edges]

@@ -3,6 +3,8 @@
 ``values`` son siempre los valores en orden y sin faltantes.
 """
 
+from typing import Any
+
 import numpy as np
 
 from rbmlib.pooling import FEW_ROWS, count_pools, extremes
@@ -11,7 +13,6 @@ from rbmlib.tables.values import nearest
 N_BINS = 20
 N_POOLS = 20
 QUANTILE_LEVELS = np.array([0, *(np.arange(N_POOLS) + 0.5) / N_POOLS, 1])
-TAIL = 0.01
 
 
 def quantile_edges(values: np.ndarray, n_bins: int = N_BINS) -> list[float]:
@@ -68,13 +69,7 @@ def absorb_rare(values: np.ndarray, common: np.ndarray) -> np.ndarray:
     return nearest(values, np.unique(values[shared])) if shared.any() and (~shared).sum() < FEW_ROWS else values
 
 
-def next_among(allowed: list[float], x: np.ndarray, sign: int) -> np.ndarray:
-    """El primer valor de ``allowed`` desde x, en el sentido ``sign``, o NaN."""
-    places = np.searchsorted(allowed, x) if sign > 0 else np.searchsorted(allowed, x, side="right") - 1
-    return np.array([*allowed, np.nan])[places]
-
-
-def on_grid(x: np.ndarray, grid: float | None, sign: int = 0) -> np.ndarray:
+def on_grid(x: Any, grid: float | None, sign: int = 0) -> np.ndarray:
     """El múltiplo de ``grid`` más cercano a x, o el primero hacia arriba (``sign`` = 1) o hacia abajo (−1)."""
     if grid is None:
         return x
@@ -84,22 +79,15 @@ def on_grid(x: np.ndarray, grid: float | None, sign: int = 0) -> np.ndarray:
     return _multiple(steps, grid) + 0.0  # sin ceros negativos
 
 
-def tail_log_share(distance: np.ndarray, width: float) -> np.ndarray:
-    """El logaritmo de la parte de un tramo extremo que toca a un valor, según su distancia al límite del rango.
-
-    Dentro del rango queda 1 − ε. Fuera, la franja k = ⌊log₂(1 + distancia / width)⌋ recibe ε / 2^(k + 1).
-    """
-    k = np.floor(np.log2(width + distance.clip(0)) - np.log2(width))
-    return np.where(distance > 0, np.log(TAIL) - (k + 1) * np.log(2), np.log1p(-TAIL))
-
-
 def rounded_range(values: np.ndarray) -> list[float]:
-    """El mínimo y el máximo. Si son de menos de cinco filas, se redondean hacia fuera a la tercera cifra del rango."""
-    decimals = 2 - int(np.floor(np.log10(np.ptp(values) or abs(values[0]) or 1)))
+    """El mínimo y el máximo. Si son de menos de cinco filas, se redondean hacia fuera a su segunda cifra.
+
+    Si el rango es menor que ellos, como en unos años, cuenta la segunda cifra del rango.
+    """
 
     def outward_round(end: float, outward: int) -> float:
-        rounded = round(end, decimals)
-        return round(rounded + outward * 10.0**-decimals, decimals) if outward * (rounded - end) < 0 else rounded
+        size = min(np.ptp(values) or np.inf, abs(end) or 1)
+        return float(on_grid(end, 10 ** np.floor(np.log10(size) - 1), outward))
 
     return extremes(values, outward_round)
 

@@ -1,84 +1,70 @@
 """Una tabla de la que solo se conocen algunas celdas, y cómo devolverla rellena."""
 
-from collections.abc import Iterable, Mapping
-from contextlib import suppress
-from typing import Any, NamedTuple
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 
+from rbmlib.errors import DataError
+from rbmlib.rbm.conditioning import Condition
+from rbmlib.rbm.encoding.encoder import Encoder, complain
 from rbmlib.tables.schema import Schema
-from rbmlib.tables.values import as_table
+from rbmlib.tables.values import as_table, has_names
 
 
-class Cells(NamedTuple):
-    """Los valores de cada columna, como los da ``Column.read``, y cuáles se conocen: (filas, columnas)."""
+@dataclass
+class Cells:
+    """Los ``values`` de unas filas, con NaN en lo que no se conoce, y las unidades que fija lo conocido."""
 
-    values: list[np.ndarray]
-    known: np.ndarray
+    values: np.ndarray
+    condition: Condition
 
-    @classmethod
-    def unknown(cls, schema: Schema, n_rows: int) -> "Cells":
-        """Filas de las que no se sabe nada."""
-        values = [np.full(n_rows, np.nan, float if column.numeric else object) for column in schema.columns]
-        return cls(values, np.zeros((n_rows, len(values)), bool))
+    def __getitem__(self, rows: np.ndarray) -> "Cells":
+        return Cells(self.values[rows], self.condition[rows])
 
     @classmethod
-    def given(cls, schema: Schema, given: Mapping) -> "Cells":
-        """Una fila de la que solo se conocen esas celdas. Saber que una falta también es conocerla."""
-        row = cls.unknown(schema, 1)
-        for name, value in given.items():
-            j = schema.place_of(name)
-            if not pd.api.types.is_scalar(value):
-                raise ValueError(f"given admite un solo valor para «{name}». Para varios, o un intervalo, usa where.")
-            row.values[j] = schema.columns[j].read(pd.Series([value], name=name))
-            row.known[0, j] = True
-        return row
-
-    def take(self, rows: np.ndarray) -> "Cells":
-        """Solo esas filas."""
-        return Cells([column[rows] for column in self.values], self.known[rows])
-
-    def over(self, guesses: list[np.ndarray]) -> list[np.ndarray]:
-        """Las celdas conocidas y, en las demás, las de ``guesses``."""
-        return [np.where(*parts) for parts in zip(self.known.T, self.values, guesses, strict=True)]
+    def of(cls, encoder: Encoder, table: pd.DataFrame, known: np.ndarray, filling: bool) -> Self:
+        """Las celdas ``known`` de la tabla. Si ``filling``, las demás no pueden faltar, y un nivel nuevo solo avisa."""
+        v, unseen = encoder.encode_cells(table)
+        complain(table, known & unseen, strict=not filling)
+        banned = np.zeros(v.shape[1], bool)
+        last_units = encoder.widths.cumsum() - 1  # la de «falta», si la columna la tiene
+        banned[last_units] = [filling and coding.missing and coding.n_levels != [1] for coding in encoder.codings]
+        return cls(encoder.read(table), Condition(v, (known & ~unseen).repeat(encoder.widths, axis=1), banned))
 
 
-def as_matrix(values: list[np.ndarray]) -> np.ndarray:
-    """Los valores de cada columna en un arreglo de (filas, columnas), con NaN en las de texto."""
-    return np.array([np.full(len(x), np.nan) if x.dtype == object else x for x in values]).T
+def given_row(encoder: Encoder, given: Mapping) -> Cells:
+    """Una fila de la que solo se conocen esas celdas. Saber que una falta también es conocerla."""
+    names = encoder.schema.names
+    cells = [np.nan] * len(names)
+    known = np.zeros((1, len(names)), bool)
+    for name, value in given.items():
+        if not pd.api.types.is_scalar(value):
+            raise ValueError(f"given admite un solo valor para «{name}». Para varios, o un intervalo, usa where.")
+        j = encoder.schema.place_of(name)
+        cells[j] = value
+        known[0, j] = True
+    row = Cells.of(encoder, pd.DataFrame([cells], columns=names), known, filling=False)
+    for name, coding, value in zip(names, encoder.codings, row.values[0], strict=True):
+        low, high = coding.span or (-np.inf, np.inf)
+        if not np.isclose(value, np.clip(value, low, high), rtol=1e-6, atol=0, equal_nan=True):  # como un float32
+            problem = f"El modelo solo vio valores de «{name}» entre {low:.12g} y {high:.12g}, y se pide {value:.12g}."
+            raise DataError(problem, column=name)
+    return row
 
 
-def stacked(parts: Iterable[list[np.ndarray]]) -> list[np.ndarray]:
-    """Los valores de cada columna, dados los de varias partes de una tabla."""
-    return [np.concatenate(pieces) for pieces in zip(*parts, strict=True)]
-
-
-def fill_missing(X: Any, schema: Schema, rows: np.ndarray, values: list[np.ndarray]) -> Any:
-    """Una copia de X. En esas ``rows``, cada celda que falta toma su valor de ``values``, que sigue a ``schema``."""
+def fill_missing(X: Any, schema: Schema, values: np.ndarray) -> Any:
+    """Una copia de X en que cada celda que falta toma su valor de ``values``, que sigue a ``schema``."""
     table = as_table(X).copy()
     places = schema.places_in(table) if schema.finds_by_name(X) else range(table.shape[1])
-    for place, column in zip(places, values, strict=False):  # sin filas que rellenar, no hay valores
+    for place, column, x in zip(places, schema.columns, values.T, strict=True):
         cells = table.iloc[:, place]
-        if (wanted := cells.isna().to_numpy()[rows] & ~pd.isna(column)).any():
-            table.isetitem(place, _with_values(cells, rows[wanted], column[wanted]))
-    return table if isinstance(X, pd.DataFrame) else table.to_numpy(copy=True)
-
-
-def _with_values(cells: pd.Series, rows: np.ndarray, values: np.ndarray) -> Any:
-    """La columna conserva su tipo si los valores nuevos caben en él."""
-    dtype = cells.dtype
-    numeric = values.dtype != object
-    if isinstance(dtype, pd.CategoricalDtype):
-        dtype = cells.cat.add_categories([x for x in pd.unique(values) if x not in dtype.categories]).dtype
-    elif numeric and dtype.kind in "iu" and (values % 1 != 0).any():
-        dtype = pd.Float64Dtype()
-    decimals = numeric and dtype.kind == "f"
-    filled = cells.to_numpy(dtype=float if decimals else object, na_value=np.nan, copy=True)
-    filled[rows] = values
-    result = pd.Series(filled, cells.index, filled.dtype)
-    with suppress(TypeError, ValueError, OverflowError):
-        typed = result.astype(dtype)
-        if decimals or typed.iloc[rows].tolist() == values.tolist():
-            return typed
-    return result
+        gaps = cells.isna().to_numpy() & ~np.isnan(x)
+        guesses = column.from_numbers(x)
+        try:
+            table.isetitem(place, cells.mask(gaps, guesses))
+        except (TypeError, ValueError):  # los valores nuevos no caben en el tipo de la columna
+            table.isetitem(place, cells.astype(object).mask(gaps, guesses))
+    return table if has_names(X) else table.to_numpy(copy=True)

@@ -1,25 +1,42 @@
-"""Cómo se convierte una columna en unidades visibles, y cómo vuelve (capítulo 7)."""
+"""Cómo se convierte una columna en unidades visibles, y cómo vuelve (capítulo 7).
 
-from dataclasses import dataclass
+Los valores son siempre números, con NaN donde falta la celda. Un texto se escribe con la posición de su nivel.
+"""
+
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
-from rbmlib.rbm.encoding.bins import next_among
+from rbmlib.rbm.groups import indicators
 from rbmlib.tables.values import level_codes
 
 
 @dataclass
 class Coding:
-    """Lo común: si hay faltantes, y el rango con que se escala un número (``None`` en una columna de texto)."""
+    """Lo común: si hay faltantes, y el rango con que se escala un número (``None`` en una columna de texto).
+
+    ``span`` es el rango, redondeado hacia fuera, de todo lo que vio ``fit``. Cada clase añade ``estimate``, el valor
+    esperado o la moda, dado que la celda no falta, y ``labels``, un rótulo por nivel. Salvo en los tramos, ``draw``
+    da un valor a partir de unidades muestreadas y de sus probabilidades.
+    """
 
     missing: bool
     bounds: list[float] | None
+    span: list[float] | None = field(default=None, kw_only=True)
+
+    def target(self, values: np.ndarray) -> np.ndarray:
+        """Lo que se compara en el error de reconstrucción, con NaN en las celdas que faltan."""
+        low, high = self.bounds or (0, 1)
+        return ((values[:, None] - low) / (high - low or 1)).clip(0, 1)
 
     @property
     def n_known(self) -> int:
         """Número de niveles, sin contar el de los faltantes, que va al final."""
+        raise NotImplementedError
+
+    def codes(self, values: np.ndarray) -> np.ndarray:
+        """El nivel de cada valor presente, o −1 si no tiene."""
         raise NotImplementedError
 
     @property
@@ -27,17 +44,12 @@ class Coding:
         """Los niveles de cada grupo de unidades que ocupa la columna."""
         return [self.n_known + self.missing]
 
-    def codes(self, values: np.ndarray) -> np.ndarray:
-        """El nivel de cada valor presente, o −1 si no tiene."""
-        raise NotImplementedError
-
     def encode(self, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Las unidades, de forma (filas, unidades), y qué filas tienen un valor que ``fit`` no vio."""
-        codes = np.where(values != values, self.n_known if self.missing else -1, self.codes(values))
+        codes = np.where(np.isnan(values), self.n_known if self.missing else -1, self.codes(values))
+        units = indicators(codes, self.n_levels[0]).astype(np.float32)
         if self.n_levels == [2]:  # aquí «apagada» ya significa un nivel: lo neutro es quedarse a medias
-            return np.array([[0], [1], [0.5]], np.float32)[codes], codes < 0
-        units = np.zeros((len(codes), self.n_levels[0]), np.float32)
-        units[np.arange(len(codes)), codes] = codes >= 0
+            units[codes < 0] = 0.5
         return units, codes < 0
 
     def shares(self, units: np.ndarray) -> np.ndarray:
@@ -48,31 +60,6 @@ class Coding:
         """La probabilidad de cada nivel, dado que la celda no falta."""
         shares = self.shares(probabilities)[:, : self.n_known].astype(float) + 1e-300
         return shares / shares.sum(axis=1, keepdims=True)
-
-    def target(self, values: np.ndarray) -> np.ndarray:
-        """Lo que se compara en el error de reconstrucción, con NaN en las celdas que faltan."""
-        low, high = self.bounds or (0, 1)
-        return ((values[:, None] - low) / (high - low or 1)).clip(0, 1)
-
-    def expect(self, probabilities: np.ndarray) -> np.ndarray:
-        """Lo que se espera de ``target``, dado que la celda no falta."""
-        return self.target(self.estimate(probabilities))
-
-    def estimate(self, probabilities: np.ndarray) -> np.ndarray:
-        """El valor esperado de un número, o la moda de un texto, dado que la celda no falta."""
-        raise NotImplementedError
-
-    def draw(self, units: np.ndarray, probabilities: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-        """Un valor por fila, a partir de unidades muestreadas y de sus probabilidades."""
-        raise NotImplementedError
-
-    def reach(self, x: np.ndarray, sign: int) -> np.ndarray:
-        """El primer número que admite la columna desde x, hacia arriba (1) o hacia abajo (−1); NaN si no lo hay."""
-        raise NotImplementedError
-
-    def labels(self) -> list[str]:
-        """Un rótulo por nivel conocido."""
-        raise NotImplementedError
 
 
 @dataclass
@@ -85,28 +72,27 @@ class Levels(Coding):
     def n_known(self) -> int:
         return len(self.levels)
 
+    @property
+    def candidates(self) -> np.ndarray:
+        """Los valores que admite la columna: forma (1, niveles)."""
+        return np.array([self.levels if self.bounds else range(self.n_known)], float)
+
     def codes(self, values: np.ndarray) -> np.ndarray:
-        return level_codes(values, self.levels)
+        return level_codes(values, self.candidates[0])
 
     def target(self, values: np.ndarray) -> np.ndarray:
         if self.bounds:
             return super().target(values)
-        return np.where(pd.isna(values)[:, None], np.nan, self.codes(values)[:, None] == range(self.n_known))
-
-    def expect(self, probabilities: np.ndarray) -> np.ndarray:
-        return super().expect(probabilities) if self.bounds else self.known_shares(probabilities)
+        return np.where(np.isnan(values)[:, None], np.nan, values[:, None] == self.candidates)
 
     def estimate(self, probabilities: np.ndarray) -> np.ndarray:
         if not self.levels:
             return np.full(len(probabilities), np.nan)
         shares = self.known_shares(probabilities)
-        return shares @ self.levels if self.bounds else np.array(self.levels, object)[shares.argmax(axis=1)]
+        return shares @ self.levels if self.bounds else shares.argmax(axis=1)
 
-    def draw(self, units: np.ndarray, probabilities: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-        return np.array([*self.levels, np.nan], float if self.bounds else object)[self.shares(units).argmax(axis=1)]
-
-    def reach(self, x: np.ndarray, sign: int) -> np.ndarray:
-        return next_among(self.levels, x, sign)
+    def draw(self, units: np.ndarray, probabilities: np.ndarray) -> np.ndarray:
+        return np.append(self.candidates, np.nan)[self.shares(units).argmax(axis=1)]
 
     def labels(self) -> list[str]:
         return [f"= {level:.6g}" if self.bounds else f"= {level}" for level in self.levels]
@@ -116,6 +102,7 @@ class Levels(Coding):
 class Scaled(Coding):
     """Un número llevado a [0, 1] y tratado como la probabilidad de una unidad. Otra unidad dice si falta."""
 
+    bounds: list[float]
     whole: bool
 
     @property
@@ -128,10 +115,10 @@ class Scaled(Coding):
         return units[:, : len(self.n_levels)].astype(np.float32), absent & (not self.missing)
 
     def estimate(self, probabilities: np.ndarray) -> np.ndarray:
-        low, high = self.bounds or (0, 1)
+        low, high = self.bounds
         return low + (high - low) * probabilities[:, 0].astype(float)
 
-    def draw(self, units: np.ndarray, probabilities: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    def draw(self, units: np.ndarray, probabilities: np.ndarray) -> np.ndarray:
         binary = self.whole and self.bounds == [0, 1]  # redondear su probabilidad no sería muestrear
         values = np.where(units[:, 1:].any(axis=1), np.nan, self.estimate(units if binary else probabilities))
         return values.round() if self.whole else values

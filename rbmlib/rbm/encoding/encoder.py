@@ -1,8 +1,8 @@
 """De una tabla a unidades visibles, y de vuelta a sus unidades y tipos originales."""
 
 import warnings
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
 from typing import Any, Self
 
@@ -11,15 +11,12 @@ import pandas as pd
 
 from rbmlib.errors import ColumnWarning, DataError
 from rbmlib.numerics import blocks
-from rbmlib.pooling import FEW_ROWS
-from rbmlib.rbm.copula import rank_correlation
-from rbmlib.rbm.encoding import placing
+from rbmlib.rbm.copula import draw_ranks, rank_correlation
 from rbmlib.rbm.encoding.binned import Bins
 from rbmlib.rbm.encoding.bins import N_BINS, rounded_range
-from rbmlib.rbm.encoding.cells import Cells, as_matrix, stacked
-from rbmlib.rbm.encoding.columns import Coding, Levels, Scaled
+from rbmlib.rbm.encoding.columns import Levels, Scaled
 from rbmlib.rbm.groups import Groups
-from rbmlib.tables.rules import Rule, find_rules
+from rbmlib.tables.rules import Link, Order, Rule, find_rules
 from rbmlib.tables.schema import Column, Schema
 from rbmlib.tables.values import is_binary
 
@@ -34,43 +31,34 @@ KINDS = {"Levels": Levels, "Bins": Bins, "Scaled": Scaled}
 class Encoder:
     """La descripción de las columnas y la codificación de cada una (capítulo 7).
 
-    ``frame`` dice si se devuelven DataFrames. ``rules`` son las reglas de orden, como parejas de posiciones, y
-    ``strict_rules``, aquellas en que empatar es raro. ``correlation`` liga las columnas que van en tramos.
+    ``frame`` dice si se devuelven DataFrames. ``rules`` son las reglas de los datos, y ``correlation`` liga las
+    columnas que van en tramos. Entre la tabla y las unidades están los ``values``: un arreglo de (filas, columnas),
+    con cada texto escrito como la posición de su nivel y NaN donde falta la celda.
     """
 
     schema: Schema
-    codings: list[Coding]
+    codings: list[Any]
     frame: bool
     rules: list[Rule] = field(default_factory=list)
-    strict_rules: list[Rule] = field(default_factory=list)
     correlation: np.ndarray | None = None
 
     @classmethod
     def learn(cls, table: pd.DataFrame, training: np.ndarray, minmax: bool, frame: bool) -> Self:
-        """Aprende la codificación de ``table``; los rangos y los tramos salen de las filas ``training``."""
+        """Aprende la codificación de ``table``; las escalas y los tramos salen de las filas ``training``."""
         _check_size(table.shape[1])
         schema = Schema.of(table, named=frame).usable()
         if is_binary(table):
             return cls(schema, [BINARY] * table.shape[1], frame)
-        values = schema.values(table)
-        n_bins = N_BINS if (N_BINS + 1) * len(values) <= MAX_VISIBLE_UNITS else N_BINS // 2
-        codings = [learn_coding(*pair, training, minmax, n_bins) for pair in zip(schema.columns, values, strict=True)]
-        encoder = cls(schema, codings, frame)
-        _check_size(len(encoder.groups.owner))
-        if not minmax:
-            encoder._relate(as_matrix(values), training)
+        values = cls(schema, [], frame).read(table)
+        n_bins = N_BINS if (N_BINS + 1) * table.shape[1] <= MAX_VISIBLE_UNITS else N_BINS // 2
+        pairs = zip(schema.columns, values.T, strict=True)
+        encoder = cls(schema, [learn_coding(*pair, training, minmax, n_bins) for pair in pairs], frame)
+        _check_size(encoder.widths.sum())
+        ordered = np.array([column.numeric and not minmax for column in schema.columns])
+        encoder.rules = find_rules(values, ordered, [isinstance(coding, Levels) for coding in encoder.codings])
+        if 1 < len(encoder.binned) < len(training) / 2:  # con menos filas, la matriz sería casi singular
+            encoder.correlation = rank_correlation(values[training[:RANKED_ROWS]][:, list(encoder.binned)])
         return encoder
-
-    def _relate(self, numbers: np.ndarray, training: np.ndarray) -> None:
-        """Aprende lo que liga unos números con otros."""
-        self.rules = find_rules(numbers)
-        for i, j in self.rules:
-            ties = np.sum(numbers[:, i] == numbers[:, j])
-            below = np.sum(numbers[:, i] < numbers[:, j])
-            if ties < max(FEW_ROWS, below / 50) or not {i, j} & self.binned.keys():
-                self.strict_rules.append((i, j))
-        if len(self.binned) > 1:
-            self.correlation = rank_correlation(numbers[training[:RANKED_ROWS]][:, list(self.binned)])
 
     @cached_property
     def binned(self) -> dict[int, Bins]:
@@ -95,45 +83,34 @@ class Encoder:
         """Si la tabla, como la de ``fit``, es de ceros y unos, que ya son las unidades."""
         return self.codings.count(BINARY) == len(self.codings) and is_binary(table)
 
-    def read(self, table: pd.DataFrame) -> list[np.ndarray]:
-        """Los valores de cada columna de una tabla que tiene las de ``fit``."""
-        return self.schema.values(table, {j: coding.edges for j, coding in self.binned.items()})
+    def read(self, table: pd.DataFrame) -> np.ndarray:
+        """Los ``values`` de una tabla que tiene las columnas de ``fit``."""
+        edges = {j: coding.edges for j, coding in self.binned.items()}
+        return np.array(list(map(Column.to_numbers, self.schema.columns, self.schema.values(table, edges)))).T
 
-    def by_column(self, units: np.ndarray) -> list[tuple[Coding, np.ndarray]]:
-        """La codificación de cada columna, con su parte de ``units``."""
-        return list(zip(self.codings, np.split(units, self.widths.cumsum()[:-1], axis=1), strict=True))
+    def by_column(self, units: np.ndarray) -> list[np.ndarray]:
+        """La parte de ``units`` que toca a cada columna."""
+        return np.split(units, self.widths.cumsum()[:-1], axis=1)
 
-    def encode(self, table: pd.DataFrame, strict: bool = False) -> np.ndarray:
-        """Las unidades de un DataFrame con las columnas de ``fit``: forma (filas, visibles).
-
-        Un valor nuevo da un aviso, o un error si ``strict``.
-        """
+    def encode(self, table: pd.DataFrame) -> np.ndarray:
+        """Las unidades de un DataFrame con las columnas de ``fit``: forma (filas, visibles). Un valor nuevo avisa."""
         table = self.schema.align(table)
-        if self.passes_through(table):
-            return np.ascontiguousarray(table.to_numpy(), dtype=np.float32)
-        return self.encode_cells(Cells(self.read(table), np.ones(table.shape, bool)), strict)[0]
+        v, unseen = self.encode_cells(table)
+        complain(table, unseen)
+        return v
 
-    def encode_cells(self, cells: Cells, strict: bool = False) -> tuple[np.ndarray, np.ndarray]:
-        """Las unidades, y qué celdas conocidas tienen un valor que ``fit`` vio. Se queja de las demás conocidas."""
-        units, usable = [], []
-        for name, coding, values, known in zip(
-            self.schema.names, self.codings, cells.values, cells.known.T, strict=True
-        ):
-            own_units, unseen = coding.encode(values)
-            units.append(own_units)
-            usable.append(known & ~unseen)
-            if (known & unseen).any():
-                _complain(name, values[known & unseen][0], strict)
-        return np.hstack(units), np.column_stack(usable)
+    def encode_cells(self, table: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
+        """Las unidades, y qué celdas tienen un valor que ``fit`` no vio."""
+        if self.passes_through(table):
+            return np.ascontiguousarray(table.to_numpy(), dtype=np.float32), np.zeros(table.shape, bool)
+        pairs = zip(self.codings, self.read(table).T, strict=True)
+        units, unseen = zip(*(coding.encode(x) for coding, x in pairs), strict=True)
+        return np.hstack(units), np.column_stack(unseen)
 
     def blocks(self, table: pd.DataFrame) -> list[pd.DataFrame]:
         """Las filas, por partes: mil categorías no deben ocupar mil veces lo que ocupa su columna."""
-        size = max(UNITS_AT_ONCE, table.size) // len(self.groups.owner)
+        size = max(UNITS_AT_ONCE, table.size) // self.widths.sum()
         return [table.iloc[rows] for rows in blocks(len(table), size)]
-
-    def encode_blocks(self, table: pd.DataFrame, strict: bool = False) -> Iterator[np.ndarray]:
-        """``encode``, por partes."""
-        return (self.encode(block, strict) for block in self.blocks(table))
 
     def ordered_units(self) -> list[np.ndarray]:
         """De cada columna en tramos, las unidades cuyos pesos se suavizan."""
@@ -149,42 +126,51 @@ class Encoder:
 
     def draw(self, units: np.ndarray, probabilities: np.ndarray, rng: np.random.Generator) -> Any:
         """Filas con los tipos originales, a partir de unidades muestreadas y de sus probabilidades."""
-        return self.write(self.drawn_values(units, probabilities, rng, Cells.unknown(self.schema, len(units))))
+        nothing = np.full((len(units), len(self.codings)), np.nan)
+        return self.write(self.draw_values(units, probabilities, nothing, rng))
 
-    def drawn_values(
-        self, units: np.ndarray, probabilities: np.ndarray, rng: np.random.Generator, cells: Cells
-    ) -> list[np.ndarray]:
-        """Los valores de cada columna: los conocidos de ``cells`` y, en el resto, un sorteo dentro de cada nivel."""
-        sampled = [own for _, own in self.by_column(units)]
-        values = {} if self.correlation is None else placing.draw(self.binned, self.correlation, sampled, cells, rng)
-        for j, (coding, p) in enumerate(self.by_column(probabilities)):
-            if j not in values:
-                values[j] = coding.draw(sampled[j], p, rng)
-        return cells.over([values[j] for j in sorted(values)])
+    def draw_values(
+        self, units: np.ndarray, probabilities: np.ndarray, known: np.ndarray, rng: np.random.Generator
+    ) -> np.ndarray:
+        """Un valor dentro de cada nivel, sin mirar las reglas. Los números de ``known`` orientan a los demás."""
+        sampled = self.by_column(units)
+        codes = {j: coding.shares(sampled[j]).argmax(axis=1) for j, coding in self.binned.items()}
+        places = {} if self.correlation is None else self._places(self.correlation, codes, known, rng)
+        values = []
+        for j, p in enumerate(self.by_column(probabilities)):
+            coding = self.codings[j]
+            if j in codes:
+                values.append(coding.values_at(codes[j], places[j] if places else rng.random(len(p)), rng))
+            else:
+                values.append(coding.draw(sampled[j], p))
+        return np.column_stack(values)
 
-    def expected_values(self, probabilities: np.ndarray, cells: Cells | None = None) -> list[np.ndarray]:
-        """De cada columna, el valor esperado o la moda. Los números de ``cells`` orientan los que les faltan."""
-        parts = self.by_column(probabilities)
-        values = [coding.estimate(p) for coding, p in parts]
-        if cells and self.correlation is not None:
-            for j, mean, scale in placing.conditionals(self.binned, self.correlation, cells):
-                rows = ~cells.known[:, j]
-                values[j][rows] = self.binned[j].estimate_given(parts[j][1][rows], mean[rows], scale[rows])
-        return values
+    def _places(self, correlation: np.ndarray, codes: dict, known: np.ndarray, rng: np.random.Generator) -> dict:
+        """La cópula: el lugar de cada número dentro de su tramo, entre 0 y 1, ligado a los demás de su fila."""
+        # Tras los tramos va el nivel de los faltantes, que no limita a las demás columnas.
+        low = np.array([np.take([*coding.ranks[:-1], 0], codes[j]) for j, coding in self.binned.items()])
+        high = np.array([np.take([*coding.ranks[1:], 1], codes[j]) for j, coding in self.binned.items()])
+        ranks = self.ranks(known)
+        fixed = ~np.isnan(ranks)
+        low[fixed] = high[fixed] = ranks[fixed]
+        places = (draw_ranks(correlation, low, high, rng) - low) / (high - low).clip(1e-12)
+        return dict(zip(codes, places, strict=True))
 
-    def write(self, values: list[np.ndarray]) -> Any:
-        """Los valores de cada columna, como una tabla con los tipos originales."""
-        return self._assemble([column.write(x) for column, x in zip(self.schema.columns, values, strict=True)])
+    def ranks(self, values: np.ndarray) -> np.ndarray:
+        """El rango, entre 0 y 1, de los números que van en tramos: forma (esas columnas, filas)."""
+        return np.array([coding.rank_of(values[:, j]) for j, coding in self.binned.items()])
 
-    def estimate(self, probabilities: Iterable[np.ndarray], index: pd.Index) -> Any:
-        """Filas con el valor esperado de cada número y la moda de cada texto. Las probabilidades llegan por partes."""
-        values = stacked(map(self.expected_values, probabilities))
-        pairs = zip(self.schema.columns, values, strict=True)
-        return self._assemble(
-            [pd.Series(x, index) if column.numeric else column.write(x, index) for column, x in pairs]
-        )
+    def estimate(self, probabilities: np.ndarray) -> np.ndarray:
+        """Los ``values`` con el valor esperado de cada número y la moda de cada texto."""
+        pairs = zip(self.codings, self.by_column(probabilities), strict=True)
+        return np.column_stack([coding.estimate(p) for coding, p in pairs])
 
-    def _assemble(self, columns: list[pd.Series]) -> Any:
+    def write(self, values: np.ndarray, index: pd.Index | None = None, decimals: bool = False) -> Any:
+        """Los ``values`` como una tabla con los tipos originales o, si ``decimals``, con los números como decimales."""
+        columns = []
+        for column, x in zip(self.schema.columns, values.T, strict=True):
+            kept = decimals and column.numeric
+            columns.append(pd.Series(x, index) if kept else column.write(column.from_numbers(x), index))
         table = pd.concat(columns, axis=1)
         return table.set_axis(self.schema.names, axis=1) if self.frame else table.to_numpy(copy=True)
 
@@ -206,10 +192,9 @@ class Encoder:
         """La codificación como datos simples, para el archivo del modelo."""
         return {
             "schema": self.schema.to_json(),
-            "columns": [{"kind": type(coding).__name__, **vars(coding)} for coding in self.codings],
+            "columns": [{"kind": type(coding).__name__, **asdict(coding)} for coding in self.codings],
             "frame": self.frame,
             "rules": self.rules,
-            "strict_rules": self.strict_rules,
         }
 
     @classmethod
@@ -218,7 +203,8 @@ class Encoder:
         schema = Schema.from_json(data["schema"])
         described = zip(schema.columns, data["columns"], strict=True)
         codings = [KINDS[coding.pop("kind")](**coding) for _, coding in described]
-        encoder = cls(schema, codings, data["frame"], data["rules"], data["strict_rules"])
+        rules = [Link(*rule) if len(rule) > 2 else Order(*rule) for rule in data["rules"]]
+        encoder = cls(schema, codings, data["frame"], rules)
         if correlation is not None:
             encoder.correlation = correlation.reshape(len(encoder.binned), len(encoder.binned))
         return encoder
@@ -226,30 +212,34 @@ class Encoder:
 
 def learn_coding(
     column: Column, values: np.ndarray, training: np.ndarray, minmax: bool, n_bins: int = N_BINS
-) -> Coding:
+) -> Levels | Bins | Scaled:
     """La codificación que conviene a ``column``, ajustada solo con los valores de índices ``training``."""
-    present = ~pd.isna(values)
+    present = ~np.isnan(values)
     missing = not present.all()
     if not column.numeric or not present.any():
         return Levels(missing, [0.0, 1.0] if column.numeric else None, column.levels or [])
     sample = np.sort(values[training][present[training]] if present[training].any() else values[present])
-    extremes = [0.0, 1.0] if column.levels == [0, 1] else sample[[0, -1]].tolist()
+    bounds = [column.levels[0], column.levels[-1]] if column.levels else rounded_range(sample)
+    span = rounded_range(values[present])
     if minmax:
-        whole = column.grid is not None and column.grid % 1 == 0
-        return Scaled(missing, extremes if column.levels else rounded_range(sample), whole)
+        return Scaled(missing, bounds, whole=not (sample % 1).any(), span=span)
     if column.levels:
-        return Levels(missing, extremes, column.levels)
-    return Bins.learn(sample, missing, column.grid, n_bins)
+        return Levels(missing, bounds, column.levels)
+    return replace(Bins.learn(sample, missing, column.grid, n_bins), span=span)
+
+
+def complain(table: pd.DataFrame, unseen: np.ndarray, strict: bool = False) -> None:
+    """Un aviso, o un error si ``strict``, por cada columna con alguna celda marcada en ``unseen``."""
+    for j in np.flatnonzero(unseen.any(axis=0)):
+        name = table.columns[j]
+        value = table.iat[unseen[:, j].argmax(), j]
+        shown = "un faltante" if pd.isna(value) else f"«{value}»"
+        problem = f"La columna «{name}» tiene valores que el entrenamiento no vio, como {shown}"
+        if strict:
+            raise DataError(f"{problem}: el modelo no les asigna probabilidad.", column=name)
+        warnings.warn(ColumnWarning(f"{problem}: esas celdas no se tienen en cuenta.", column=name), stacklevel=5)
 
 
 def _check_size(n_units: int) -> None:
     if n_units > MAX_VISIBLE_UNITS:
         raise DataError(f"La tabla necesita {n_units} unidades visibles; el límite es {MAX_VISIBLE_UNITS}.")
-
-
-def _complain(name: Any, value: Any, strict: bool) -> None:
-    shown = "un faltante" if pd.isna(value) else f"«{value}»"
-    problem = f"La columna «{name}» tiene valores que el entrenamiento no vio, como {shown}"
-    if strict:
-        raise DataError(f"{problem}: el modelo no les asigna probabilidad.", column=name)
-    warnings.warn(ColumnWarning(f"{problem}: esas celdas no se tienen en cuenta.", column=name), stacklevel=5)

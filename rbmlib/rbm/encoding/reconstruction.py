@@ -23,7 +23,7 @@ class Target:
         self.encoder = encoder
         self.values = self.v = encoder.encode(table)
         if not encoder.passes_through(table):
-            pairs = zip(encoder.codings, encoder.read(table), strict=True)
+            pairs = zip(encoder.codings, encoder.read(table).T, strict=True)
             self.values = np.hstack([coding.target(values) for coding, values in pairs])
 
     def residuals(self, rbm: RBM) -> np.ndarray:
@@ -31,7 +31,8 @@ class Target:
         probabilities = rbm.reconstruct(self.v)
         if self.values is self.v:
             return (self.v - probabilities).ravel()
-        expected = np.hstack([coding.expect(p) for coding, p in self.encoder.by_column(probabilities)])
+        pairs = zip(self.encoder.codings, self.encoder.by_column(probabilities), strict=True)
+        expected = np.hstack([c.target(c.estimate(p)) if c.bounds else c.known_shares(p) for c, p in pairs])
         return (self.values - expected)[~np.isnan(self.values)]
 
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -11,17 +10,18 @@ import pandas as pd
 from rbmlib.errors import DataError
 from rbmlib.numerics import blocks
 from rbmlib.rbm.conditioning import Condition, choose_starts, clamped_gibbs, sweep
-from rbmlib.rbm.encoding.cells import Cells, as_matrix, fill_missing, stacked
-from rbmlib.rbm.encoding.columns import Scaled
+from rbmlib.rbm.encoding.cells import Cells, given_row
+from rbmlib.rbm.encoding.choosing import Chooser
 from rbmlib.rbm.encoding.encoder import Encoder
 from rbmlib.rbm.model import RBM
-from rbmlib.tables.rules import breaks, enforce
+from rbmlib.tables.rules import Order, breaks
 
 CHAINS_AT_ONCE = 1000
-REDRAWS = 20  # intentos de una fila que rompe una regla, antes de corregirla
+REDRAWS = 50  # intentos de una fila en que las primeras celdas no dejan ningún valor a las siguientes
 STEPS_BETWEEN_ROWS = 10
 MIN_TRIALS, RAREST = 20_000, 5000  # where se rinde si, tras esos intentos, pasa menos de una fila de cada tantas
-FILLING_STEPS, FILLING_SWEEPS = 50, 4
+FILLING_STEPS, FILLING_SWEEPS = 50, 3
+STATES_PER_CHAIN = 256  # entre cuántos estados se elige el punto de partida de cada cadena
 FILLING_CHAINS = 8192  # se reparten entre las filas, con un mínimo y un máximo para cada una
 
 
@@ -37,139 +37,90 @@ class Synthesizer:
 
     def generate(self, n_rows: int, n_gibbs: int, given: Mapping | None, where: Callable | None) -> Any:
         """Lo que devuelve ``generate_samples``."""
-        fixed = Cells.given(self.encoder.schema, {} if given is None else given)
-        self.encoder.encode_cells(fixed, strict=True)
+        fixed = given_row(self.encoder, {} if given is None else given)
         self._check_rules(fixed.values)
-        condition = self._condition(fixed)
+        condition = fixed.condition
         n_chains = n_rows if where is None else CHAINS_AT_ONCE
         starts = np.zeros(n_chains, int)
         if len(self.states) > 1:
             starts = self.rng.permutation(choose_starts(self.origin, self.states, condition, n_chains, self.rng)[0])
-        h = self._run(self.origin, self.states.astype(np.uint8)[starts], condition, n_gibbs)
-        tables = self._tables(h, condition, fixed.take(np.zeros(n_chains, int)))
-        return next(tables) if where is None else _select(tables, where, n_rows)
+        chains = (
+            self._run(self.origin, self.states[starts[rows]], condition, n_gibbs)
+            for rows in blocks(n_chains, CHAINS_AT_ONCE)
+        )
+        if where is None:
+            return self.encoder.write(np.vstack([next(self._tables(h, fixed)) for h in chains]))
+        return _select(map(self.encoder.write, self._tables(next(chains), fixed)), where, n_rows)
 
-    def impute(self, X: Any, n_draws: int | None) -> Any:
-        """Lo que devuelve ``impute``."""
-        table = self.encoder.schema.align(X)
-        cells = Cells(self.encoder.read(table), table.notna().to_numpy())
-        rows = np.flatnonzero(~cells.known.all(axis=1))
-        parts = [cells.take(rows[block]) for block in blocks(len(rows), CHAINS_AT_ONCE)]
+    def impute(self, table: pd.DataFrame, drawn: bool) -> np.ndarray:
+        """Los ``values`` de la tabla, con las celdas que faltan sorteadas o con su valor típico."""
+        known = table.notna().to_numpy()
+        incomplete = np.flatnonzero(~known.all(axis=1))
+        values = np.full(table.shape, np.nan)
+        n_chains = np.clip(FILLING_CHAINS // max(len(incomplete), 1), 2, CHAINS_AT_ONCE)
+        for block in blocks(len(incomplete), CHAINS_AT_ONCE):
+            rows = incomplete[block]
+            cells = Cells.of(self.encoder, table.iloc[rows], known[rows], filling=True)
+            values[rows] = self._draw_missing(cells) if drawn else self._expect_missing(cells, n_chains)
+        return values
 
-        def filled(fill: Callable[[Cells], list[np.ndarray]]) -> Any:
-            return fill_missing(X, self.encoder.schema, rows, stacked(map(fill, parts)))
+    def _check_rules(self, values: np.ndarray) -> None:
+        for rule in self.encoder.rules:
+            if rule.breaks(values[:, rule.first], values[:, rule.second]).any():
+                first, second = (self.encoder.schema.names[j] for j in rule[:2])
+                verb = "nunca supera a" if isinstance(rule, Order) else "determina"
+                raise DataError(f"La condición no deja cumplir una regla de los datos: «{first}» {verb} «{second}».")
 
-        if n_draws is None:
-            return filled(lambda block: self._expect_missing(block, len(rows)))
-        return [filled(self._draw_missing) for _ in range(n_draws)]
+    def _draw_missing(self, cells: Cells) -> np.ndarray:
+        """Las filas, con las celdas que faltan sorteadas dado el resto."""
+        starts = choose_starts(self.origin, self.states, cells.condition, 1, self.rng)[:, 0]
+        return self._decode(self._run(self.origin, self.states[starts], cells.condition, FILLING_STEPS), cells)
 
-    def _condition(self, cells: Cells, complete: bool = False) -> Condition:
-        """Las unidades que fijan las celdas conocidas. Si ``complete``, las demás no pueden faltar."""
-        codings, widths = self.encoder.codings, self.encoder.widths
-        last_units = widths.cumsum() - 1  # la de «falta», si la columna la tiene
-        v, usable = self.encoder.encode_cells(cells)
-        constant = np.array([coding.n_levels == [1] for coding in codings])
-        v[:, last_units[constant]] = 1
-        banned = np.zeros(v.shape[1], bool)
-        banned[last_units] = ~constant & [complete and coding.missing for coding in codings]
-        return Condition(v, (usable | constant).repeat(widths, axis=1), banned)
-
-    def _check_rules(self, values: list[np.ndarray]) -> None:
-        rules, names = self.encoder.rules, self.encoder.schema.names
-        if rules and breaks(numbers := as_matrix(values), rules).any():
-            i, j = next(rule for rule in rules if breaks(numbers, [rule]).any())
-            raise DataError(
-                f"La condición no deja cumplir una regla de los datos: «{names[i]}» nunca supera a «{names[j]}»."
-            )
-
-    def _draw_missing(self, cells: Cells) -> list[np.ndarray]:
-        """Los valores de cada columna, con los que faltan sorteados dado el resto de su fila."""
-        condition = self._condition(cells, complete=True)
-        starts = choose_starts(self.origin, self.states, condition, 1, self.rng)[:, 0]
-        return self._decode(self._run(self.origin, self.states[starts], condition, FILLING_STEPS), condition, cells)
-
-    def _expect_missing(self, cells: Cells, n_rows: int) -> list[np.ndarray]:
-        """Lo mismo, con el valor esperado o la moda. ``n_rows`` son todas las filas que hay que rellenar."""
-        condition = self._condition(cells, complete=True)
+    def _expect_missing(self, cells: Cells, n_chains: int) -> np.ndarray:
+        """Lo mismo, con el valor típico. Si falta una sola celda, sus probabilidades son exactas, y sobran cadenas."""
+        condition = cells.condition
         single = (~condition.known[:, self.encoder.groups.starts]).sum(axis=1) == 1
         probabilities = condition.v.copy()
         if single.any():
             probabilities[single] = sweep(self.rbm, probabilities[single], condition[single], self.rng)
         if not single.all():
-            probabilities[~single] = self._average(condition[~single], int(np.clip(FILLING_CHAINS // n_rows, 4, 1000)))
-        values = cells.over(self.encoder.expected_values(probabilities, cells))
-        return self._enforce(values, ~cells.known, lambda column, x, sign: x)
+            probabilities[~single] = self._average(condition[~single], n_chains)
+        return Chooser(self.encoder, cells.values, probabilities).expect()
 
     def _average(self, condition: Condition, n_chains: int) -> np.ndarray:
-        states = self._sorted_states
+        """La probabilidad de cada unidad en cada fila, como media de las pasadas de sus cadenas."""
+        states = self.rng.permutation(self.states)[: STATES_PER_CHAIN * n_chains]
         starts = choose_starts(self.origin, states, condition, n_chains, self.rng)
-        origin = condition.restrict(self.origin)
-        means = []
-        for block in blocks(len(starts), 4 * CHAINS_AT_ONCE // n_chains):
-            rows = np.arange(len(starts))[block]
-            v = np.ascontiguousarray(origin.sample_visible(states[starts[rows].ravel()], self.rng))
-            chains = condition[rows.repeat(n_chains)]
-            sweep(self.rbm, v, chains, self.rng)  # la primera pasada solo olvida el punto de partida
-            total = sum((sweep(self.rbm, v, chains, self.rng) for _ in range(FILLING_SWEEPS)), np.zeros_like(v))
-            means.append(total.reshape(len(rows), n_chains, -1).mean(axis=1) / FILLING_SWEEPS)
-        return np.vstack(means)
+        v = condition.restrict(self.origin).sample_visible(states[starts.ravel()], self.rng).copy()
+        chains = condition[np.arange(len(starts)).repeat(n_chains)]
+        sweep(self.rbm, v, chains, self.rng)  # la primera pasada solo olvida el punto de partida
+        total = sum(sweep(self.rbm, v, chains, self.rng) for _ in range(FILLING_SWEEPS))
+        return np.reshape(total, (len(starts), n_chains, -1)).mean(axis=1) / FILLING_SWEEPS
 
-    @cached_property
-    def _sorted_states(self) -> np.ndarray:
-        """Por su primera componente principal, para que unas pocas cadenas se repartan bien entre las modas."""
-        scores = np.linalg.svd(self.states - self.states.mean(axis=0), full_matrices=False)[0][:, 0]
-        return self.states[scores.argsort()]
-
-    def _tables(self, h: np.ndarray, condition: Condition, fixed: Cells) -> Iterator[Any]:
-        """Una tabla tras otra, de las mismas cadenas."""
+    def _tables(self, h: np.ndarray, fixed: Cells) -> Iterator[np.ndarray]:
+        """Los ``values`` de una tabla tras otra, con las mismas cadenas."""
         while True:
-            values = self._decode(h, condition, fixed)
+            values = self._decode(h, fixed[np.zeros(len(h), int)])
             self._check_rules(values)
-            yield self.encoder.write(values)
-            h = self._run(self.rbm, h, condition, STEPS_BETWEEN_ROWS)
+            yield values
+            h = self._run(self.rbm, h, fixed.condition, STEPS_BETWEEN_ROWS)
 
     def _run(self, first: RBM, h: np.ndarray, condition: Condition, k: int) -> np.ndarray:
         """La capa oculta k pasos después. El primero sortea v con la RBM ``first``."""
-        v = self._visible(first, h, condition)
-        ends = (
-            clamped_gibbs(self.rbm, v[rows].astype(np.float32), condition[rows], k, self.rng).astype(np.uint8)
-            for rows in blocks(len(h), CHAINS_AT_ONCE)
-        )
-        return np.vstack(list(ends))
+        return clamped_gibbs(self.rbm, condition.restrict(first).sample_visible(h, self.rng), condition, k, self.rng)
 
-    def _visible(self, rbm: RBM, h: np.ndarray, condition: Condition) -> np.ndarray:
-        """Cada etapa avanza por bloques, y entre una y otra solo se guarda un byte por unidad."""
-        rbm = condition.restrict(rbm)
-        parts = (
-            condition[rows].clamp(rbm.sample_visible(h[rows], self.rng)) for rows in blocks(len(h), CHAINS_AT_ONCE)
-        )
-        return np.vstack([v.astype(np.uint8) for v in parts])
-
-    def _decode(self, h: np.ndarray, condition: Condition, cells: Cells) -> list[np.ndarray]:
-        """Una fila por cadena. La que rompe una regla se sortea de nuevo un paso después, sin cambiar de moda."""
-        values = self._draw(h, condition, cells)
-        rows = np.arange(len(h))
-        free = ~cells.known
-        for _ in range(REDRAWS if self.encoder.rules else 0):
-            wrong = breaks(as_matrix([x[rows] for x in values]), self.encoder.strict_rules, free[rows])
-            if not wrong.any():
-                break
-            rows = rows[wrong]
-            h = self._run(self.rbm, h[wrong], condition[rows], 1)
-            for column, fresh in zip(values, self._draw(h, condition[rows], cells.take(rows)), strict=True):
-                column[rows] = fresh
-        return self._enforce(values, free, lambda column, x, sign: self.encoder.codings[column].reach(x, sign))
-
-    def _draw(self, h: np.ndarray, condition: Condition, cells: Cells) -> list[np.ndarray]:
-        units = self._visible(self.rbm, h, condition)
-        grey = any(isinstance(coding, Scaled) for coding in self.encoder.codings)  # solo ellas usan probabilidades
-        return self.encoder.drawn_values(units, self.rbm.visible_probabilities(h) if grey else units, self.rng, cells)
-
-    def _enforce(self, values: list[np.ndarray], free: np.ndarray, rounding: Callable) -> list[np.ndarray]:
-        if not self.encoder.rules:
-            return values
-        numbers = enforce(as_matrix(values), self.encoder.rules, free, rounding)
-        return [x if x.dtype == object else mended for x, mended in zip(values, numbers.T, strict=True)]
+    def _decode(self, h: np.ndarray, cells: Cells, attempts: int = REDRAWS) -> np.ndarray:
+        """Una fila por cadena. La que no logra cumplir las reglas se sortea un paso después, sin cambiar de moda."""
+        rbm = cells.condition.restrict(self.rbm)
+        units = cells.condition.clamp(rbm.sample_visible(h, self.rng))
+        probabilities = rbm.visible_probabilities(h)
+        drawn = self.encoder.draw_values(units, probabilities, cells.values, self.rng)
+        values = Chooser(self.encoder, cells.values, probabilities).redraw(drawn, self.rng)
+        stuck = (breaks(values, self.encoder.rules) & np.isnan(cells.values)).any(axis=1)
+        if attempts and stuck.any():
+            later = self._run(self.rbm, h[stuck], cells.condition[stuck], 1)
+            values[stuck] = self._decode(later, cells[stuck], attempts - 1)
+        return values
 
 
 def _select(tables: Iterator[Any], where: Callable, n_rows: int) -> Any:
