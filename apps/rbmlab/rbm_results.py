@@ -69,8 +69,8 @@ def _filling(run: Run, dataset: Dataset | None) -> None:
     st.text(f"Celdas rellenadas: {gaps.sum().sum()}. Filas afectadas: {gaps.any(axis=1).sum()}.")
     preview(ahead(filled, which[gaps.any(axis=1)]))
     how_to_read(
-        "Cada hueco recibe el valor esperado, si es un número, o la categoría más probable, dado el resto de su fila. "
-        "Son estimaciones, y varían menos que los datos. También se rellena una pregunta que no correspondía.",
+        "Cada hueco recibe la categoría más probable, o el número posible más cercano al esperado, dado el resto de su "
+        "fila. Son estimaciones, y varían menos que los datos. También se rellena una pregunta que no correspondía.",
         7,
     )
 

@@ -1,7 +1,7 @@
 """La calidad de la RBM con sus ajustes por defecto, junto a la de sus rivales.
 
 Uso: python run.py uv python tests/benchmarks/rbm_quality.py [PARTE ...] [--taiwan TABLA.csv] [--mnist IMAGENES.npz]
-Las partes son bloques, filas, relleno e imágenes. book/manual/cifras.md dice de dónde salen los dos archivos.
+Las partes son bloques, filas, vínculos, relleno e imágenes. book/manual/cifras.md dice de dónde salen los dos archivos.
 """
 
 import argparse
@@ -78,21 +78,71 @@ def tree_by_tree(train, n_rows, seed):
     return pd.DataFrame(table)
 
 
+GENERATORS = {
+    "RBM": lambda train, n_rows, seed: fitted(train, seed).generate_samples(n_rows),
+    "árboles": tree_by_tree,
+    "cópula": gaussian_copula,
+}
+
+
 def synthetic_rows(args):
     tables = {"crédito": load_credit(), "hipotecas": simulate_mortgages()}
     tables |= {"Taiwán": pd.read_csv(args.taiwan)} if args.taiwan else {}
     tables |= {"cáncer de mama": load_breast_cancer(as_frame=True).frame}
-    generators = {
-        "RBM": lambda train, n_rows, seed: fitted(train, seed).generate_samples(n_rows),
-        "árboles": tree_by_tree,
-        "cópula": gaussian_copula,
-    }
     print("marginales, dependencia, detección, reglas rotas, distancia de una sintética y de una apartada")
     for name, table in tables.items():
         train, test = split(table)
-        for model, generate in generators.items():
+        for model, generate in GENERATORS.items():
             figures = np.mean([fidelity(generate(train, len(test), seed), test, train) for seed in range(3)], axis=0)
             print(f"{name:15} {model:8}", *(f"{figure:.3f}" for figure in figures))
+
+
+def towns(rng):
+    """Cuarenta municipios, cinco por región."""
+    town = pd.Series(rng.integers(40, size=600))
+    table = pd.DataFrame({"región": "r" + (town // 5).astype(str), "municipio": "m" + town.astype(str)})
+    return table.assign(edad=rng.integers(18, 80, 600), ingreso=rng.lognormal(7, 0.5, 600).round())
+
+
+def wrong_region(rows):
+    return rows["municipio"].str[1:].astype(int) // 5 != rows["región"].str[1:].astype(int)
+
+
+def grades(rng):
+    """Cada una de treinta calificaciones fija la tasa de interés, salvo una décima."""
+    grade = rng.binomial(29, rng.beta(2, 3, 1000))
+    table = pd.DataFrame({"grado": [f"g{k:02}" for k in grade], "tasa": rng.normal(5 + 0.7 * grade, 0.1).round(2)})
+    return table.assign(monto=rng.lognormal(9, 0.6, 1000).round(-2), plazo=rng.choice([36, 60], 1000))
+
+
+def wrong_rate(rows):
+    return (rows["tasa"] - 5 - 0.7 * rows["grado"].str[1:].astype(int)).abs() > 2
+
+
+def slopes(seed):
+    """La pendiente es 0.8, e y falta más cuanto mayor es x. El rival copia la y de una de las cinco x más cercanas."""
+    rng = np.random.default_rng(seed)
+    x, z = rng.normal(size=(2, 500))
+    y = np.where(rng.random(500) < 1 / (1 + np.exp(0.5 - 1.5 * x)), np.nan, rng.normal(0.8 * x, 0.6))
+    table, seen = pd.DataFrame({"x": x, "z": z, "y": y}), ~np.isnan(y)
+    donors = y[seen][np.abs(x[:, None] - x[seen]).argsort(axis=1)[:, :5]]
+    ours = [rows["y"] for rows in fitted(table, seed).impute(table, n_draws=10)]
+    theirs = [np.where(seen, y, rng.choice(donors, axis=1)) for _ in range(10)]
+    return [np.mean([np.polyfit(x, filled, 1)[0] for filled in tables]) for tables in (ours, theirs)]
+
+
+def links(args):
+    print("filas con el vínculo roto, dependencia, detección")
+    for make, wrong in ((towns, wrong_region), (grades, wrong_rate)):
+        for model, generate in GENERATORS.items():
+            figures = []
+            for seed in range(3):
+                rng = np.random.default_rng(seed)
+                train, test = make(rng), make(rng)
+                rows = generate(train, 3000, seed)
+                figures.append([wrong(rows).mean(), *fidelity(rows[: len(test)], test)[1:]])
+            print(f"{make.__name__:7} {model:8}", np.mean(figures, axis=0).round(3))
+    print("pendiente con la RBM y con donantes:", np.mean([slopes(seed) for seed in range(3)], axis=0).round(2))
 
 
 def filling(args):
@@ -121,7 +171,7 @@ def images(args):
 
 
 if __name__ == "__main__":
-    parts = {"bloques": blocks, "filas": synthetic_rows, "relleno": filling, "imágenes": images}
+    parts = {"bloques": blocks, "filas": synthetic_rows, "vínculos": links, "relleno": filling, "imágenes": images}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", help=", ".join(parts))
     parser.add_argument("--taiwan", help="Default of Credit Card Clients (UCI), en CSV y sin la columna ID")

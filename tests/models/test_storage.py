@@ -164,11 +164,31 @@ def test_a_file_with_every_type_gives_what_it_gave():
 def test_each_format_gives_the_rows_and_likelihoods_that_it_gave(name):
     expected, rows = json.loads((SAVED / f"{name}.json").read_text(encoding="utf-8")), load_credit()[27:32]
     machine, absurd = RestrictedBoltzmannMachine.load_model(SAVED / f"{name}.npz"), rows.assign(precio=10**7)
-    assert machine.generate_samples(5).to_csv(index=False).splitlines() == expected["rows"]
+    # El formato 2 llevaba un monto hasta su precio; ahora se sortea otro.
+    redrawn = [row.replace(",929,929,", ",600,929,") for row in expected["rows"]]
+    assert machine.generate_samples(5).to_csv(index=False).splitlines() == redrawn
     assert [list(rule) for rule in machine.rules_] == expected["rules"]
     np.testing.assert_allclose(machine.log_likelihood(pd.concat([rows, absurd])), expected["log_likelihood"], rtol=1e-5)
     assert machine.impute(rows).notna().all(axis=None)
     assert (machine.generate_samples(5, 2, given={"monto": 777})["monto"] == 777).all()
+
+
+@pytest.mark.parametrize("version", [3, 4])
+def test_a_machine_gives_the_features_and_likelihoods_that_it_gave(version):
+    expected = json.loads((SAVED / f"v{version}_rbm_credito.json").read_text(encoding="utf-8"))
+    rows = load_credit()[27:32].assign(propietario=lambda t: np.where(t["vivienda"] == "propia", "sí", "no"))
+    machine = load_model(SAVED / f"v{version}_rbm_credito.npz")
+    machine.save_model(file := io.BytesIO())
+    for model in (machine, load_model(file)):
+        assert [list(rule) for rule in model.rules_] == expected["rules"]
+        np.testing.assert_allclose(model.transform(rows), expected["features"], rtol=1e-5)
+        np.testing.assert_allclose(model.reconstruct(rows)["monto"], expected["monto"], rtol=1e-5)
+        both = pd.concat([rows, rows.assign(precio=10**7)])
+        np.testing.assert_allclose(model.log_likelihood(both), expected["log_likelihood"], rtol=1e-5)
+        assert model.impute(rows.assign(precio=np.nan)).eval("monto <= precio").all()
+        new = model.generate_samples(200, 2, given={"monto": 3000})
+        assert (new["precio"] >= 3000).all()
+        assert ((new["vivienda"] == "propia") == (new["propietario"] == "sí")).all() == (version == 4)
 
 
 def test_truncated_or_corrupted_files_never_load_wrong(path, machine):

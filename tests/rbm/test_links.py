@@ -62,7 +62,7 @@ def test_the_decay_is_the_expected_precision_of_a_mixture_of_normals():
         for j, square in enumerate((U[units] ** 2).sum(axis=0)):
             # La Cauchy de escala s es una normal cuya precisión sigue una gamma de forma ½ y tasa s² / 2.
             def joint(alpha, power, square=square):
-                return alpha ** (power + 0.5) * np.exp(-alpha * square / 2) * gamma.pdf(alpha, 0.5, scale=4)
+                return alpha ** (power + 0.5) * np.exp(-alpha * square / 2) * gamma.pdf(alpha, 0.5, scale=2 / 0.75)
 
             precision = quad(joint, 0, np.inf, args=(1,))[0] / quad(joint, 0, np.inf, args=(0,))[0]
             np.testing.assert_allclose(10 * decay[units, j], precision, rtol=1e-5)
