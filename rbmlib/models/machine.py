@@ -314,7 +314,7 @@ class RestrictedBoltzmannMachine(Recipe, _Width):
         for rows in self.encoder_.blocks(table):
             v, unseen = self.encoder_.encode_cells(rows)
             impossible = unseen.any(axis=1)
-            if binary and (v[~impossible] % 1).any():
+            if binary and ((v > 0) & (v < 1))[~impossible].any():
                 raise ValueError(
                     "Con encoding='minmax', los valores intermedios no tienen una verosimilitud normalizada. "
                     "Usa encoding='auto'."

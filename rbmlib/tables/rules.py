@@ -1,5 +1,4 @@
-"""Las reglas de una tabla, que se cumplen en todas sus filas: «el monto no supera el precio», «el municipio fija la
-región».
+"""Lo que se cumple en todas las filas de una tabla: «el monto no supera el precio», «el municipio fija la región».
 
 ``values`` es siempre un arreglo de (filas, columnas), con cada texto escrito como un código y NaN donde falta la
 celda. Una regla liga dos posiciones, ``first`` y ``second``, y solo obliga a las filas que tienen las dos celdas.
@@ -35,9 +34,13 @@ class Link(NamedTuple):
     keys: list[float]
     targets: list[float]
 
+    def implied(self, x: np.ndarray) -> np.ndarray:
+        """Lo que le toca a cada x, o NaN si no se sabe."""
+        return np.where(np.isin(x, self.keys), np.interp(x, self.keys, self.targets), np.nan)
+
     def breaks(self, x: np.ndarray, y: np.ndarray) -> np.ndarray:
         """Si cada pareja de valores rompe la regla."""
-        return np.isin(x, self.keys) & ~np.isnan(y) & (np.interp(x, self.keys, self.targets) != y)
+        return np.abs(self.implied(x) - y) > 0
 
 
 Rule = Order | Link
@@ -85,12 +88,16 @@ def breaks(values: np.ndarray, rules: list[Rule]) -> np.ndarray:
 
 def forbids(values: np.ndarray, rules: list[Rule], j: int, candidates: np.ndarray) -> np.ndarray:
     """Cuáles de los ``candidates`` de cada fila, (filas, candidatos), romperían una regla en la columna j."""
+    cells = list(values.T[..., None])
+    for rule in rules:
+        if isinstance(rule, Link) and rule.first != j:  # el municipio ya fija la región con que debe casar la sucursal
+            second = cells[rule.second]
+            cells[rule.second] = np.where(np.isnan(second), rule.implied(cells[rule.first]), second)
+    cells[j] = candidates
     forbidden = np.zeros(candidates.shape, bool)
     for rule in rules:
-        if rule.first == j:
-            forbidden |= rule.breaks(candidates, values[:, [rule.second]])
-        elif rule.second == j:
-            forbidden |= rule.breaks(values[:, [rule.first]], candidates)
+        if j in rule[:2]:
+            forbidden |= rule.breaks(cells[rule.first], cells[rule.second])
     return forbidden
 
 

@@ -87,6 +87,15 @@ def test_no_town_lands_in_another_region_however_bad_the_model(settings, gaps):
         machine.generate_samples(5, given={"municipio": "m17", "región": "r0"})
 
 
+def test_a_town_and_a_branch_agree_on_the_region_that_both_determine():
+    rng, table = np.random.default_rng(3), addresses()
+    table["sucursal"] = table["región"] + rng.choice(["a", "b", "c"], len(table))
+    machine = quick(table)
+    holes = table[:200].mask(rng.random((200, 5)) < 0.5)
+    for rows in (machine.generate_samples(2000, 2), machine.impute(holes), *machine.impute(holes, n_draws=1)):
+        assert misplaced(rows) == 0 and (rows["sucursal"].str[:2] == rows["región"]).all()
+
+
 @pytest.mark.slow
 def test_a_grade_fixes_its_rate():
     train, test = graded_loans(0), graded_loans(1)
@@ -108,10 +117,10 @@ def test_drawn_tables_keep_a_slope_when_the_high_values_are_missing():
     assert np.mean([np.polyfit(x, rows["y"], 1)[0] for rows in fitted(table).impute(table, n_draws=10)]) >= 0.7
 
 
-@pytest.mark.parametrize("amount", [2500, 3000, 4000])
+@pytest.mark.parametrize("amount", [2500, 3000, 4000, 5000])
 def test_a_large_loan_does_not_pile_up_on_its_price(credit, amount):
     prices = credit[0].generate_samples(500, 20, given={"monto": amount})["precio"]
-    assert prices.min() >= amount and prices.value_counts(normalize=True).max() <= 0.15
+    assert prices.min() >= amount and (prices == amount).mean() <= 0.15 and prices.nunique() > 50
 
 
 def test_the_filled_price_of_a_large_loan_is_as_high_as_the_real_one(credit):

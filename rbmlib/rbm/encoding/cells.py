@@ -49,7 +49,7 @@ def given_row(encoder: Encoder, given: Mapping) -> Cells:
     row = Cells.of(encoder, pd.DataFrame([cells], columns=names), known, filling=False)
     for name, coding, value in zip(names, encoder.codings, row.values[0], strict=True):
         low, high = coding.span or (-np.inf, np.inf)
-        if not np.isclose(value, np.clip(value, low, high), rtol=1e-6, atol=0, equal_nan=True):  # como un float32
+        if not np.isclose(value, np.clip(value, low, high), rtol=1e-6, atol=0, equal_nan=True):  # tolera un float32
             problem = f"El modelo solo vio valores de «{name}» entre {low:.12g} y {high:.12g}, y se pide {value:.12g}."
             raise DataError(problem, column=name)
     return row
