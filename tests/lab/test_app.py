@@ -174,7 +174,7 @@ def test_the_shipped_label_stays_out_of_the_features():
 
 
 def test_too_many_categories_are_refused_before_training():
-    rows = "".join(f"a{i % 700};b{i % 701};c{i % 702}\n" for i in range(1500))
+    rows = "".join(f"a{i % 700};b{i % 701};c{i % 702}\n" for i in range(3600))
     assert "2103 categorías" in notices(train(go(with_file(f"x;y;z\n{rows}".encode()), "RBM")), "error")
 
 
