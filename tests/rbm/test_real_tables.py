@@ -37,7 +37,7 @@ def test_those_who_skip_a_section_keep_their_share(n_questions):
     answers = pd.DataFrame(rng.integers(1, 6, (2000, n_questions))).add_prefix("p").where(pd.Series(works), axis=0)
     table = answers.assign(trabaja=works)
     machine = fitted(table[:1000])
-    rows, truth = machine.generate_samples(2000), np.where(works, np.log(0.7 / 5**n_questions), np.log(0.3))
+    rows, truth = machine.generate_samples(20_000), np.where(works, np.log(0.7 / 5**n_questions), np.log(0.3))
     assert rows["trabaja"].mean() == pytest.approx(works[:1000].mean(), abs=0.06)
     assert (rows["p0"].notna() == rows["trabaja"]).mean() > 0.98
     for block in (works[1000:], ~works[1000:]):
