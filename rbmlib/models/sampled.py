@@ -27,6 +27,7 @@ from rbmlib.models.storage import Contents
 from rbmlib.numerics import blocks
 from rbmlib.tables.inputs import Tails
 from rbmlib.tables.preparation import Rows
+from rbmlib.tables.values import as_table, has_names
 
 VALUES_AT_ONCE = 2**20
 # Cuántas muestras se conservan, y cuántos bytes: lo que basta para predecir, y lo que cabe en un archivo.
@@ -239,7 +240,8 @@ def _announce(posterior: Posterior, n_gradients: int) -> None:
 def _weighted_rows(X: Any, y: Any, sample_weight: Any) -> tuple[Any, Any, np.ndarray]:
     """X, y y sus pesos, sin las filas de peso cero."""
     weights = np.asarray(sample_weight, dtype=float)
-    X, y = (part if hasattr(part, "iloc") else np.asarray(part, dtype=object if part is X else None) for part in (X, y))
+    X = as_table(X) if has_names(X) else as_table(X).to_numpy()
+    y = y if isinstance(y, pd.Series) else np.asarray(y)
     check_rows(len(X), len(y))
     if weights.shape != (len(X),) or not np.isfinite(weights).all() or (weights < 0).any() or not weights.any():
         raise ValueError(

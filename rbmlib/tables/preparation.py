@@ -12,6 +12,7 @@ import pandas as pd
 from rbmlib.errors import ColumnWarning
 from rbmlib.tables.inputs import N_EXAMPLES, NumberInput, Tails, TextInput, check_magnitude
 from rbmlib.tables.schema import Column, Schema
+from rbmlib.tables.values import has_names
 
 AVERAGED = "Se promedia sobre los valores de entrenamiento."
 
@@ -43,7 +44,7 @@ class Preparation:
     def of(cls, X: Any, standardize: bool = True, tails: Tails = "straight") -> Self:
         """Aprende de X. ``standardize`` y ``tails`` son los de ``NumberInput.of``."""
         # De una cantidad no se anota ningún valor, así que puede ser un contador, como un año.
-        described = Schema.of(X, isinstance(X, pd.DataFrame)).usable(accepted=["counter"])
+        described = Schema.of(X, has_names(X)).usable(accepted=["counter"])
         columns = [Column(column.name) if column.numeric else column for column in described.columns]
         schema = Schema(columns, described.named)
         parts = [
