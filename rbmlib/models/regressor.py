@@ -50,7 +50,7 @@ class BayesianNeuralRegressor(RegressorMixin, SampledNetwork):
     --------
     >>> X = np.linspace(0, 6, 50)[:, None]
     >>> y = np.sin(X[:, 0]) + np.random.default_rng(0).normal(0, 0.1, 50)
-    >>> network = BayesianNeuralRegressor(4, noise="constant", random_state=0, verbose=False).fit(X, y)
+    >>> network = BayesianNeuralRegressor(4, random_state=0, verbose=False).fit(X, y)
     >>> low, high = network.predict_interval([[np.pi / 2]])
     >>> round(network.noise_, 1), bool(0.7 < low[0] < 1 < high[0] < 1.3)
     (0.1, True)

@@ -97,7 +97,7 @@ def test_refitting_finds_the_noise_that_made_the_labels():
     size = stats.t(4).ppf(0.5 + (np.arange(2250) + 0.5) / 4500)  # sus cuantiles, en vez de un sorteo
     y = np.concatenate([1.5 * size.repeat(9), -size.repeat(4) / 1.5])  # a la derecha queda 1.5² veces más masa
     likelihood = StudentNoise(1.0)
-    for rate in np.linspace(0.2, 0.002, 80):
+    for rate in np.geomspace(0.2, 0.005, 250):
         posterior = Posterior(network, np.zeros((len(y), 1)), 0.3 * (y - y.mean()), likelihood=likelihood)
         likelihood = refitted(posterior, np.zeros((1, network.n_weights)), rate)
     np.testing.assert_allclose([likelihood.noise, likelihood.df, likelihood.skew], [0.3, 4, 1.5], rtol=0.07)

@@ -11,6 +11,7 @@ ROOT = Path(__file__).parents[2]
 @pytest.mark.parametrize(
     "page", ["README", *(f"book/manual/{name}" for name in ("tablas", "red", "brnn", "ampliar", "archivos"))]
 )
+@pytest.mark.filterwarnings("ignore:El muestreo no convergió")  # los ejemplos lo anuncian
 def test_examples_run(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     blocks = re.findall(r"```python\n(.*?)```", (ROOT / f"{page}.md").read_text(encoding="utf-8"), re.DOTALL)
