@@ -112,7 +112,7 @@ def _convergence(diagnostics: Diagnostics) -> None:
 def _warn_if_unconverged(run: Run) -> None:
     if not run.model.diagnostics_.converged:
         notice(
-            "El muestreo no convergió: las predicciones son el promedio de varios ajustes distintos. Pueden ser "
+            "El muestreo no convergió: las predicciones promedian caminantes que no coinciden. Pueden ser "
             "buenas, pero nada lo asegura: júzgalas con filas que la red no haya visto.",
             "warning",
         )

@@ -15,9 +15,7 @@ from rbmlib.markov import Field, Report
 
 MOVES = ("hmc", "stretch", "de")
 HMC_WALKERS = 16
-NOISE_WALKERS = (
-    12  # con una salida para el ruido, cada caminante suele quedarse en su moda: conviene que sean bastantes
-)
+NOISE_WALKERS = 12  # con una salida para el ruido, cada uno suele quedarse en su moda
 LARGE_PROBLEM = 4000  # filas × unidades ocultas: desde aquí cada caminante cuesta, y un clasificador usa la mitad
 HUGE_PROBLEM = 10**6  # filas × pesos: desde aquí se usa la cuarta parte
 FIRST_RUN = 250  # con menos de 16 caminantes, la mitad
@@ -157,9 +155,9 @@ def _complain(diagnostics: Diagnostics) -> None:
     from sklearn.exceptions import ConvergenceWarning
 
     warnings.warn(
-        "El muestreo no convergió: sus caminantes dieron con ajustes distintos, y las predicciones son el promedio de "
-        "todos. Pueden ser buenas, pero nada lo asegura: compruébalas, con sus intervalos, en filas que el modelo no "
-        f"haya visto. ({diagnostics}; se exige R-hat <= {MAX_RHAT} y ESS >= {MIN_ESS}. Aumenta n_steps si falta poco.)",
+        "El muestreo no convergió: las predicciones promedian caminantes que no coinciden. Pueden ser buenas, pero "
+        "nada lo asegura: compruébalas, con sus intervalos, en filas que el modelo no haya visto. "
+        f"({diagnostics}; se exige R-hat <= {MAX_RHAT} y ESS >= {MIN_ESS}. Aumenta n_steps si falta poco.)",
         ConvergenceWarning,
         stacklevel=5,
     )
