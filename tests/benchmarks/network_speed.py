@@ -13,6 +13,7 @@ from rbmlib import BayesianNeuralNetwork, BayesianNeuralRegressor
 from rbmlib.datasets import simulate_mortgages
 
 NEW_ROWS = 20_000
+EVIDENCE_STEPS = 100  # la décima parte de los que da por defecto; el tiempo es proporcional
 
 
 def seconds(function, *arguments):
@@ -28,8 +29,8 @@ def times(model, X, y):
     row["predecir una fila"] = seconds(predict, many[:1])
     row["predecir"] = seconds(predict, many)
     row["intervalos"] = seconds(model.predict_proba_interval if classifies else model.predict_interval, many)
-    row["log_evidence"] = seconds(model.log_evidence)
-    print(model.draws_.shape, model.diagnostics_, flush=True)
+    row["log_evidence"] = seconds(model.log_evidence, EVIDENCE_STEPS)
+    print(model.draws_.shape, model.diagnostics_, row, flush=True)
     return row
 
 
