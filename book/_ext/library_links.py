@@ -21,10 +21,11 @@ class Scope(NamedTuple):
     imported: dict[str, str]  # el nombre completo de lo que importa, de rbmlib o de otra parte
     own: set[str]  # sus funciones, variables y argumentos
     words: set[str]
+    attributes: set[str]  # lo que su código escribe tras un punto
 
 
 def page_scope(doctree: nodes.document) -> Scope:
-    scope = Scope({}, set(), set(re.findall(r"\w+", doctree.astext())))
+    scope = Scope({}, set(), set(re.findall(r"\w+", doctree.astext())), set())
     for block in doctree.findall(nodes.literal_block):
         with suppress(SyntaxError):  # salidas y órdenes de la terminal
             for node in ast.walk(ast.parse(block.astext())):
@@ -33,6 +34,8 @@ def page_scope(doctree: nodes.document) -> Scope:
                     scope.imported.update({alias.asname or alias.name: source + alias.name for alias in node.names})
                 elif isinstance(node, ast.FunctionDef | ast.ClassDef):
                     scope.own.add(node.name)
+                elif isinstance(node, ast.Attribute):
+                    scope.attributes.add(node.attr)
                 elif isinstance(node, ast.arg):
                     scope.own.add(node.arg)
                 elif isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
@@ -68,8 +71,10 @@ def resolve(name: str, scope: Scope, documented: dict[str, str]) -> str | None:
         classes = [known.rpartition(".")[2] for known, kind in documented.items() if kind in ("class", "exception")]
         if not found and name not in scope.own and difflib.get_close_matches(name, classes, cutoff=0.92):
             raise LookupError(name)
-    # Una palabra corriente, como sample, o un método de varias clases, necesita que la página nombre a su dueño.
-    if len(found) > 1 or (last.isalpha() and last.islower() and not full.startswith("rbmlib.")):
+    ordinary = last.isalpha() and last.islower() and not full.startswith("rbmlib.")  # como sample o energy
+    if ordinary and not dot and last not in scope.attributes:  # el código de la página no la usa: puede ser otra cosa
+        return None
+    if len(found) > 1 or ordinary:  # la página debe nombrar a su dueño
         found = [known for known in found if known.split(".")[-2] in scope.words]
     return found[0] if len(found) == 1 else None
 

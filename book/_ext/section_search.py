@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from cross_references import BIBLIOGRAPHY
+from cross_references import BIBLIOGRAPHY, labelled
 from docutils import nodes
 from sphinx import addnodes
 from sphinx.application import Sphinx
@@ -14,7 +14,7 @@ from sphinx.application import Sphinx
 GLOSSARY = "book/apendices/glosario"
 # Quien busca un término quiere antes la lección que los ejercicios o las notas de clase que lo mencionan.
 WEIGHTS = {"notebooks/practicas/": 0.6, "book/docente/capitulo": 0.5, "book/notacion": 0.5, GLOSSARY: 0.5}
-WEIGHTS |= {"book/manual/referencia": 0.7, BIBLIOGRAPHY: 0.7}
+WEIGHTS |= {"book/manual/referencia": 0.7, BIBLIOGRAPHY: 0.15}
 SUMMARIES = {"Para leer más", "Lo esencial", "Compruébalo"}
 ENTRIES = (nodes.section, addnodes.desc)
 
@@ -29,20 +29,30 @@ def plain(node: nodes.Node) -> str:
 
 
 def passages(element: nodes.Element) -> Iterator[nodes.Element]:
-    """Los párrafos, pies y filas de un apartado, sin los de sus subapartados."""
+    """Los párrafos, pies y filas de un apartado, sin los de sus subapartados, y el HTML que hay entre ellos."""
     for child in element.children:
-        if isinstance(child, nodes.paragraph | nodes.caption | nodes.row):
+        if isinstance(child, nodes.paragraph | nodes.caption | nodes.row | nodes.raw):
             yield child
         elif isinstance(child, nodes.Element) and not isinstance(child, ENTRIES):
             yield from passages(child)
 
 
 def entry(anchor: str, title: str, blocks: list[nodes.Element]) -> dict[str, Any]:
-    texts = [" · ".join(map(plain, block)) if isinstance(block, nodes.row) else plain(block) for block in blocks]
+    """Lo plegado, como una pista o una solución, se encuentra pero no se cita."""
+    shown: list[str] = []
+    folded: list[str] = []
+    depth = 0
+    for block in blocks:
+        if isinstance(block, nodes.raw):
+            depth += block.astext().count("<details") - block.astext().count("</details")
+        else:
+            text = " · ".join(map(plain, block)) if isinstance(block, nodes.row) else plain(block)
+            (folded if depth else shown).append(" ".join(text.split()))
     return {
         "anchor": anchor,
         "title": title,
-        "texts": [" ".join(text.split()) for text in texts],
+        "texts": shown,
+        "folded": folded,
         "defined": [plain(bold) for block in blocks for bold in block.findall(nodes.strong)],
     }
 
@@ -57,6 +67,16 @@ def entries(doctree: nodes.document, page: str) -> Iterator[dict[str, Any]]:
     for signature in doctree.findall(addnodes.desc_signature):
         if signature["ids"]:
             yield entry(signature["ids"][0], signature["fullname"], list(passages(signature.parent)))
+
+
+def labels(doctree: nodes.document, page: str) -> Iterator[dict[str, Any]]:
+    """Lo que se pide por su nombre exacto: un capítulo, una ecuación, una figura, un recuadro o una obra."""
+    top = doctree.next_node(nodes.section)
+    if number := re.match(r"(\d+)\. ", plain(top[0])):
+        yield entry(top["ids"][0], f"Capítulo {number[1]}", list(passages(top)))
+    for name, element, _ in labelled(doctree, page):
+        if not isinstance(element, nodes.section):
+            yield entry(nodes.make_id(name), name[0].upper() + name[1:], list(passages(element)))
 
 
 def glossary(app: Sphinx) -> Iterator[dict[str, list[str]]]:
@@ -75,13 +95,15 @@ def glossary(app: Sphinx) -> Iterator[dict[str, list[str]]]:
 
 
 def write_index(app: Sphinx) -> Iterator[tuple[str, dict[str, Any], str]]:
-    sections = []
+    sections, named = [], []
     for page in sorted(app.env.found_docs):
         weight = next((weight for start, weight in WEIGHTS.items() if page.startswith(start)), 1)
         place = {"page": page, "pageTitle": plain(app.env.titles[page])}
-        for found in entries(app.env.get_doctree(page), page):
+        doctree = app.env.get_doctree(page)
+        named += [{**place, **found, "texts": found["texts"][:1], "folded": []} for found in labels(doctree, page)]
+        for found in entries(doctree, page):
             sections.append({**place, **found, "weight": weight / 2 if found["title"] in SUMMARIES else weight})
-    index = json.dumps({"sections": sections, "glossary": list(glossary(app))}, ensure_ascii=False)
+    index = json.dumps({"sections": sections, "labels": named, "glossary": list(glossary(app))}, ensure_ascii=False)
     # Es un guion, y no un JSON, porque desde el disco el navegador no permite fetch.
     Path(app.outdir, "indice.js").write_text(f"const INDEX = {index};", encoding="utf-8")
     yield "search", {}, "busqueda.html"

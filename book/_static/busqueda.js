@@ -4,6 +4,7 @@ const EXCERPT_LENGTH = 260;
 const FILLERS = new Set("a al como con cual de del e el en es la las lo los o para por que se un una y of the".split(" "));
 const FORMULA = /(\\\(.*?\\\))/;
 const WORD = /([\p{L}\p{M}\d]+)/u;
+const SUFFIX = /(?<=.{4})(cion|miento|ndo|d[oa]r?)$/;
 const SYMBOL = /\\(?:wide)?hat\{\w\}/g; // lo único que se busca de una fórmula: el glosario da nombre a alguno
 
 // Sin tildes, mayúsculas ni plural: «Energías» y «energia» son la misma palabra.
@@ -22,7 +23,7 @@ const count = (text, wanted) => text.split(wanted).length - 1;
 
 const sections = INDEX.sections.map((section) => ({
   ...section,
-  body: section.texts.map(phrase).join("|"),
+  body: [...section.texts, ...section.folded].map(phrase).join("|"),
   heading: phrase(section.title),
   chapter: phrase(section.pageTitle),
   definitions: section.defined.map(phrase),
@@ -31,10 +32,10 @@ const glossary = INDEX.glossary.map(({ names, pages }) => ({ names: names.map(ph
 const meanLength = sections.reduce((sum, { body }) => sum + body.length, 0) / sections.length;
 const everything = sections.map(({ heading, body }) => heading + body).join("");
 
-// Una palabra que no está en el libro puede ser el principio de otra: «verosim».
+// Una palabra que no está en el libro puede ser el principio de otra, «verosim», o derivar de ella, «instalación».
 function completed(term) {
   if (everything.includes(` ${term} `)) return term;
-  const longer = [...new Set(everything.match(new RegExp(` ${term}\\w+ `, "g")))];
+  const longer = [...new Set(everything.match(new RegExp(` ${term.replace(SUFFIX, "")}\\w+ `, "g")))];
   return longer.sort((a, b) => count(everything, b) - count(everything, a))[0]?.trim() ?? term;
 }
 
@@ -80,7 +81,10 @@ function search(query) {
   const total = (section) =>
     explained.includes(section.page) ? Math.max(2 * best(section, phrases), best(section, shortened(section))) : best(section, phrases);
   const ranked = sections.map((section) => [total(section), section]).filter(([points]) => points > 0);
-  return { phrases, found: ranked.sort(([a], [b]) => b - a).map(([, section]) => section) };
+  const named = INDEX.labels.filter(({ title }) => phrase(title) === phrase(query));
+  const others = ranked.sort(([a], [b]) => b - a).map(([, section]) => section)
+    .filter(({ page, anchor }) => !named.some((label) => label.page === page && label.anchor === anchor));
+  return { phrases, found: [...named, ...others] };
 }
 
 const element = (tag, properties, ...children) => {

@@ -13,7 +13,8 @@ window.addEventListener("load", () => {
       box.style.cssText = `height: ${scale * height}px; --ancho: ${width}; --alto: ${height}`;
       return { width, height };
     };
-    await Plotly.newPlot(canvas, data, { ...layout, ...fit() }, { displayModeBar: false });
+    // Sin dragmode, deslizar el dedo desplaza la página en vez de recortar los ejes.
+    await Plotly.newPlot(canvas, data, { ...layout, dragmode: false, ...fit() }, { displayModeBar: false });
     // Se vigila la caja, y no la ventana: la columna también cambia al abrir o cerrar el índice.
     new ResizeObserver(() => requestAnimationFrame(() => Plotly.relayout(canvas, fit()))).observe(box);
   });

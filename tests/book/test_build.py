@@ -209,20 +209,22 @@ def test_a_failed_guard_stops_the_build_every_time(tmp_path):
 
 DOCUMENTED = {"rbmlib.RBM": "class", "rbmlib.RestrictedBoltzmannMachine": "class", "rbmlib.ising.flip": "function"}
 DOCUMENTED |= {f"rbmlib.{owner}.free_energy": "method" for owner in ("RBM", "RestrictedBoltzmannMachine")}
-DOCUMENTED |= {"rbmlib.numerics.log_sum": "function"}
+DOCUMENTED |= {"rbmlib.numerics.log_sum": "function", "rbmlib.RBM.energy": "method"}
 
 
 @pytest.mark.parametrize(
     ("name", "scope", "target"),
     [
-        ("log_sum", Scope({}, set(), set()), "rbmlib.numerics.log_sum"),
-        ("log_sum", Scope({}, {"log_sum"}, set()), None),
-        ("log_sum", Scope({"log_sum": "scipy.special.log_sum"}, set(), set()), None),
-        ("flip", Scope({}, set(), set()), None),
-        ("flip", Scope({"flip": "rbmlib.ising.flip"}, set(), set()), "rbmlib.ising.flip"),
-        ("rbm.free_energy", Scope({}, {"rbm"}, {"RBM"}), "rbmlib.RBM.free_energy"),
-        ("rbm.free_energy", Scope({}, {"rbm"}, {"RBM", "RestrictedBoltzmannMachine"}), None),
-        ("BernoulliRBM", Scope({}, set(), set()), None),
+        ("log_sum", Scope({}, set(), set(), set()), "rbmlib.numerics.log_sum"),
+        ("log_sum", Scope({}, {"log_sum"}, set(), set()), None),
+        ("log_sum", Scope({"log_sum": "scipy.special.log_sum"}, set(), set(), set()), None),
+        ("flip", Scope({}, set(), set(), set()), None),
+        ("flip", Scope({"flip": "rbmlib.ising.flip"}, set(), set(), set()), "rbmlib.ising.flip"),
+        ("rbm.free_energy", Scope({}, {"rbm"}, {"RBM"}, set()), "rbmlib.RBM.free_energy"),
+        ("rbm.free_energy", Scope({}, {"rbm"}, {"RBM", "RestrictedBoltzmannMachine"}, set()), None),
+        ("energy", Scope({}, set(), {"RBM"}, set()), None),
+        ("energy", Scope({}, set(), {"RBM"}, {"energy"}), "rbmlib.RBM.energy"),
+        ("BernoulliRBM", Scope({}, set(), set(), set()), None),
     ],
 )
 def test_a_name_links_only_where_it_surely_means_the_library(name, scope, target):
@@ -231,4 +233,4 @@ def test_a_name_links_only_where_it_surely_means_the_library(name, scope, target
 
 def test_a_misspelt_class_leads_nowhere():
     with pytest.raises(LookupError):
-        resolve("RestrictedBoltzmanMachine", Scope({}, set(), set()), DOCUMENTED)
+        resolve("RestrictedBoltzmanMachine", Scope({}, set(), set(), set()), DOCUMENTED)

@@ -13,6 +13,10 @@ FIRST = [
     ("Jensen", "De la energía a la probabilidad", "La desigualdad de Jensen"),
     ("ejercicio 5.3", "Práctica 5", "Ejercicio 5.3"),
     ("cómo instalar en windows", "Instalar", "En Windows"),
+    ("ecuación 8.7", "8. ", "Ecuación 8.7"),
+    ("Figura 5.1", "Divergencia contrastiva", "Figura 5.1"),
+    ("capítulo 8", "8. ", "Capítulo 8"),
+    ("Ising", "De la energía a la probabilidad", ""),
     ("Hinton 2002", "Bibliografía", "Hinton (2002)"),
 ]
 MISSED_TERMS = r"""() => INDEX.glossary.flatMap(({ names }) => names).filter(name => {
@@ -32,6 +36,17 @@ def test_first_result_is_the_section_that_explains_it(visit, query, page_title, 
 def test_every_glossary_term_finds_its_chapter_in_both_languages(visit):
     page, _ = visit("search")
     assert page.evaluate("INDEX.glossary.length") > 90 and page.evaluate(MISSED_TERMS) == []
+
+
+def test_a_derived_word_finds_its_root(visit):
+    page, _ = visit("search", "?q=instalación")
+    assert "Instalar" in page.locator("#resultados li").first.inner_text()
+
+
+def test_a_hint_is_found_but_not_quoted(visit):
+    page, _ = visit("search", "?q=cuántos pasos llevan las cadenas persistentes")
+    results = page.inner_text("#resultados")
+    assert "Práctica 5" in results and "Cuántos pasos llevan" not in results
 
 
 def test_over_http_a_result_has_an_excerpt_and_opens_its_section(site, serve, browser):

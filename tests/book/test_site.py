@@ -122,6 +122,7 @@ def test_download_saves_a_notebook_that_stands_alone(site, visit, name):
     text = saved.value.path().read_text(encoding="utf-8")
     assert text == (site / "_downloads" / saved.value.suggested_filename).read_text(encoding="utf-8")
     assert not re.search(r"\]\((?!https?:)\S+\.(ipynb|md)|guardia|guard\(|<summary>Solución|\"cambia\"", text)
+    assert "solución en código" not in text
     assert not re.search(r"guard\(|<!-- guardia", page.content())
 
     def code(notebook):
@@ -167,6 +168,32 @@ def test_a_plotly_figure_follows_the_width_of_its_column(visit):
         page.wait_for_function(fits, timeout=10_000)
     page.add_style_tag(content="article { max-width: 600px }")  # como al abrir el índice: la ventana no cambia
     page.wait_for_function(fits, timeout=10_000)
+
+
+def test_a_swipe_over_a_plotly_figure_scrolls_the_page(site, browser):
+    page = browser.new_page(has_touch=True, viewport={"width": PHONE, "height": 800})
+    page.goto((site / "notebooks/01_energia_y_probabilidad.html").as_uri())
+    page.evaluate("async () => { await MathJax.startup.promise; await figurasListas }")
+    area = page.locator(".figura-plotly .nsewdrag").first
+    area.evaluate("area => area.scrollIntoView({block: 'center', behavior: 'instant'})")
+    box, before = area.bounding_box(), page.evaluate("scrollY")
+    x, y = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+    screen = page.context.new_cdp_session(page)
+    for kind, rise in [("touchStart", 0), *(("touchMove", rise) for rise in range(20, 160, 20))]:
+        screen.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": [{"x": x, "y": y - rise}]})
+    screen.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
+    page.wait_for_function("before => scrollY > before + 50", arg=before, timeout=10_000)
+    page.close()
+
+
+def test_a_link_in_an_option_leaves_the_tap_to_the_option(site, visit):
+    linked = re.compile(r"<summary>(?:(?!</summary>).)*mencion", re.S)
+    page, _ = visit(next(name for name in NOTEBOOKS if linked.search((site / f"{name}.html").read_text("utf-8"))))
+    option = page.locator(".pregunta details:has(summary a)").first
+    option.evaluate("option => option.scrollIntoView({block: 'center', behavior: 'instant'})")
+    box = option.locator("summary a").first.bounding_box()
+    page.mouse.click(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
+    assert option.evaluate("option => option.open") and "#" not in page.url
 
 
 def test_graded_assignments_stay_out_of_the_book(site):

@@ -54,4 +54,5 @@ def test_the_built_site_offers_the_book_and_every_deck(unavailable):
         unavailable("ejecuta antes python run.py libro y python run.py material")
     links, decks = offered(ROOT / SITE), list((ROOT / MATERIAL).glob("diapositivas/*.pdf"))
     assert ("portada", "libro.pdf") in links and decks
+    assert {("material", deck.name) for deck in decks} <= set(links)
     assert all({(deck.stem, deck.name), (f"capitulo_{deck.name[:2]}", deck.name)} <= set(links) for deck in decks)
