@@ -50,7 +50,7 @@ def mixture_quantile(
     for _ in range(MAX_ITERATIONS):
         at, scale = q[pending], noise[pending]
         distance = (at[:, None] - means[pending]) / scale
-        excess = shape.cdf(distance).mean(axis=1) - probability
+        excess = shape.cdf(np.sort(distance)).mean(axis=1) - probability  # en orden, una tabla se consulta antes
         slope = (np.exp(shape.log_density(distance)) / scale).mean(axis=1)
         low, high = np.where(excess < 0, at, low), np.where(excess > 0, at, high)
         newton = at - excess / np.maximum(slope, 1e-100)

@@ -21,6 +21,7 @@ SETTLING_STEPS = 20
 MASS_PERIOD = 10
 OPEN_STEPS = 170  # los que se añaden con la salida del ruido ya abierta
 SHUT = 0.01  # lo que encoge hasta entonces su escala a priori
+ROUGH_ROWS = 2000  # y las filas que bastan hasta entonces
 SCALE_RATE = 0.12
 SMALLEST_RESIDUAL = 0.05  # en desviaciones típicas de y
 
@@ -115,9 +116,11 @@ def warm_up(
     n_learning = NOISE_STEPS if learn_noise else SCALE_STEPS if ascent else MASS_STEPS
     scale = scale_model.scales(np.zeros(scale_model.n_factors)) if scale_model else posterior.prior.scale
     shutter = np.ones(len(scale))
+    whole = posterior
     if shut := learn_noise and posterior.network.noise_output:
         n_learning += OPEN_STEPS
         shutter[-posterior.network.n_hidden - 1 :] = SHUT
+        posterior = whole.on_rows(np.arange(0, len(whole.X), len(whole.X) // ROUGH_ROWS or 1))
     posterior = replace(posterior, prior_scale=scale * shutter)
 
     theta = posterior.sample_prior(n_walkers, rng)
@@ -145,7 +148,10 @@ def warm_up(
                 settled = not posterior.network.noise_output or step >= n_learning - OPEN_STEPS // 2
                 n_free = 1 if shut else None if settled else 2
                 likelihood = refitted(posterior, theta, _rate(remaining), n_free)
-            posterior = replace(posterior, prior_scale=scale * shutter if shut else scale, likelihood=likelihood)
+            if shut:
+                posterior = replace(posterior, prior_scale=scale * shutter, likelihood=likelihood)
+            else:
+                posterior = replace(whole, prior_scale=scale, likelihood=likelihood)
             move.gradient = posterior.astype(np.float32).gradient
             chains.state.log_prob = None  # emcee lo calcula de nuevo
         if report:

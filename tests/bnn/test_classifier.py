@@ -87,7 +87,7 @@ def test_default_run_doubles_until_it_converges(monkeypatch):
 def test_a_spent_budget_gives_a_model_and_says_what_it_is(monkeypatch, budget):
     monkeypatch.setattr(sampling, "FIRST_RUN", 12)
     monkeypatch.setattr(sampling, *budget)
-    with pytest.warns(ConvergenceWarning, match="promedio de todos.*filas que el modelo no haya visto") as caught:
+    with pytest.warns(ConvergenceWarning, match="promedian caminantes.*filas que el modelo no haya visto") as caught:
         model = quick(n_steps=None).fit(X, Y)
     assert model.diagnostics_.n_steps == 12 and not model.diagnostics_.converged and caught[0].filename == __file__
 

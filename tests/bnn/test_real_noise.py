@@ -115,3 +115,11 @@ def test_rows_entered_twice_do_not_pass_in_silence():
     table = pd.concat([load_credit()[:300]] * 2)
     with pytest.warns(ConvergenceWarning, match="compruébalas"):
         BayesianNeuralNetwork(random_state=0, verbose=False).fit(table.drop(columns="impago"), table["impago"])
+
+
+def test_a_large_table_starts_on_some_rows_and_ends_on_all(rng):
+    X = np.column_stack([rng.uniform(-1, 1, 4000), np.arange(4000) % 2])  # el arranque solo ve las filas pares
+    y = X @ [1, 2] + rng.normal(0, 0.3, 4000)
+    model = BayesianNeuralRegressor(2, n_steps=20, random_state=0, verbose=False).fit(X, y)
+    assert model.predict([[0.5, 0], [0.5, 1]]) == pytest.approx([0.5, 2.5], abs=0.05)
+    assert model.noise_ == pytest.approx(0.3, rel=0.1)
