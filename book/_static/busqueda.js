@@ -32,10 +32,11 @@ const glossary = INDEX.glossary.map(({ names, pages }) => ({ names: names.map(ph
 const meanLength = sections.reduce((sum, { body }) => sum + body.length, 0) / sections.length;
 const everything = sections.map(({ heading, body }) => heading + body).join("");
 
-// Una palabra que no está en el libro puede ser el principio de otra, «verosim», o derivar de ella, «instalación».
+// Una palabra que no está en el libro puede ser el principio de otra, «verosim», o venir de un verbo, «instalación».
 function completed(term) {
-  if (everything.includes(` ${term} `)) return term;
-  const longer = [...new Set(everything.match(new RegExp(` ${term.replace(SUFFIX, "")}\\w+ `, "g")))];
+  const known = [term, term.replace(SUFFIX, "r")].find((word) => everything.includes(` ${word} `));
+  if (known) return known;
+  const longer = [...new Set(everything.match(new RegExp(` ${term}\\w+ `, "g")))];
   return longer.sort((a, b) => count(everything, b) - count(everything, a))[0]?.trim() ?? term;
 }
 
@@ -48,7 +49,10 @@ function readings(query) {
   const longest = entries.filter(({ name }) => !entries.some((other) => other.name !== name && other.name.includes(name)));
   const phrases = longest.reduce(
     (found, { name, names }) => found.flatMap((text) => names.map((other) => text.replace(name, () => other))), [asked]);
-  const explained = longest.filter(({ name }) => name === asked).flatMap(({ pages }) => pages);
+  // «Ising» no es un término, pero sí el final de «modelo de Ising».
+  const meant = longest.length ? longest.filter(({ name }) => name === asked)
+    : glossary.filter(({ names }) => names.some((name) => name.endsWith(asked)));
+  const explained = meant.flatMap(({ pages }) => pages);
   return { phrases: [...new Set([asked, ...phrases])].filter((text) => text.trim()), explained };
 }
 
