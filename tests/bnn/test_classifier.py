@@ -69,6 +69,7 @@ def test_standardizing_removes_units_and_tames_columns_that_hardly_vary():
     assert 3.5 < model.preparation_.read(rare).inputs[:, 3].max() <= 5  # dividida por su desviación, llegaría a 7.7
 
 
+@pytest.mark.slow
 def test_works_after_rbm_features():
     table = load_credit().sample(200, random_state=0)
     y = table.pop("impago")

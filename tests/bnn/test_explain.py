@@ -44,6 +44,7 @@ def test_weights_undo_a_sample_in_which_defaulters_are_over_represented():
 
 
 @pytest.mark.parametrize("noise", ["auto", "constant"])
+@pytest.mark.slow
 def test_a_row_of_weight_three_counts_as_three_and_one_of_weight_zero_not_at_all(noise):
     x, y, counts = X[["x"]][:90], SIGNAL[:90] + RNG.normal(size=90), np.resize([0, 1, 3], 90)
     settings = {**QUICK, "n_steps": 200, "noise": noise}

@@ -110,6 +110,7 @@ def houses(rng):
 
 
 @pytest.mark.parametrize("problem", [parabola, few_rows, houses])
+@pytest.mark.slow
 def test_no_seed_is_far_worse_than_the_best(problem):
     X, y, n, floor = problem(np.random.default_rng(0))
     models = [BayesianRegularizedNetwork(random_state=seed).fit(X[:n], y[:n]) for seed in range(5)]

@@ -15,6 +15,7 @@ from rbmlib.datasets import load_reference
 @pytest.mark.parametrize(
     ("move", "n_walkers", "n_steps"), [("hmc", 16, 1500), ("stretch", 100, 6000), ("de", 60, 4000)]
 )
+@pytest.mark.slow
 def test_each_move_recovers_a_correlated_gaussian(move, n_walkers, n_steps):
     rng, size = np.random.default_rng(0), 12
     mean, scales = np.linspace(-2, 2, size), np.geomspace(0.2, 1, size)

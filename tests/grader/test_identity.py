@@ -149,6 +149,7 @@ def test_without_a_roster_a_copied_identifier_is_a_doubt(graded, work):
 
 @pytest.mark.parametrize("roster", [*ROSTERS, "Código\na1\na2\na3\n", "Código;Correo\na1;x@u\na2;y@u\na3;z@u\n"])
 @pytest.mark.parametrize("platform", ["Moodle", "Moodle abreviado", "Canvas", "Blackboard"])
+@pytest.mark.slow
 def test_an_honest_class_is_graded_although_someone_is_absent(graded, work, roster, platform):
     ana, eva = ACCOUNTS[platform]
     rows, _ = graded({ana("a1"): work("a1"), eva("a2"): work("a2")}, roster)
@@ -159,6 +160,7 @@ def test_an_honest_class_is_graded_although_someone_is_absent(graded, work, rost
 @pytest.mark.parametrize("platform", ["Moodle", "Moodle abreviado", "Canvas", "Canvas abreviado"])
 @pytest.mark.parametrize("file_name", ["a1", "a1_final", "tarea_1", "a2"])
 @pytest.mark.parametrize("ana_hands_in", [True, False])
+@pytest.mark.slow
 def test_a_classmates_notebook_earns_nobody_a_mark(graded, work, roster, platform, file_name, ana_hands_in):
     ana, eva = ACCOUNTS[platform]
     files = {eva(file_name): work("a1")} | ({ana("a1"): work("a1", 6)} if ana_hands_in else {})

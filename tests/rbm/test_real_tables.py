@@ -74,6 +74,7 @@ def test_credit_rows_obey_its_rules_and_terms_and_beat_the_copula(credit):
     assert ours.nearest > 0.9 * ours.nearest_held_out
 
 
+@pytest.mark.slow
 def test_absurd_amounts_are_unlikely(credit):
     machine, _, test = credit
     test = test.dropna(subset=["estado_civil", "empleo"])  # fit puede no haber visto faltar estas dos

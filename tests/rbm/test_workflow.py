@@ -47,6 +47,7 @@ def test_estimator_checks(estimator, check):
 
 
 @pytest.mark.filterwarnings("ignore:La columna")
+@pytest.mark.slow
 def test_features_work_in_a_grid_search():
     X = load_credit().sample(900, random_state=0)
     y = X.pop("impago")

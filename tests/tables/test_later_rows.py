@@ -64,6 +64,7 @@ CHANGES = {
 
 
 @pytest.mark.parametrize("change", CHANGES)
+@pytest.mark.slow
 def test_another_float_type_in_either_direction(change):
     changed = CHANGES[change](NUMBERS)
     assert_same(table_readers(NUMBERS) + number_readers(NUMBERS), NUMBERS, changed)
@@ -115,6 +116,7 @@ def test_an_infinite_value_is_named_everywhere():
     ],
     ids=["texto", "años", "posiciones", "mezcla", "dos niveles", "fechas"],
 )
+@pytest.mark.slow
 def test_columns_are_matched_by_any_name(names):
     table = NUMBERS.set_axis(names, axis=1)
     readers = table_readers(table) + number_readers(table)
