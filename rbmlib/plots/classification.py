@@ -29,13 +29,15 @@ def plot_confusion(ax: Axes, y: ArrayLike, predicted: ArrayLike) -> np.ndarray:
 
     Si los nombres de las clases no caben bajo las columnas, se numeran, y las columnas llevan solo el número.
     """
-    counts, classes = confusion_matrix(y, predicted), [str(label) for label in unique_labels(y, predicted)]
+    counts = confusion_matrix(y, predicted)
+    classes = unique_labels(y, predicted).astype(str)
     ax.imshow(counts, cmap="Blues", vmin=0)
     for (row, column), count in np.ndenumerate(counts):
         color = "white" if count > 0.6 * counts.max() else "black"
         ax.text(column, row, str(count), ha="center", va="center", color=color, size=min(12, 80 / len(counts)))
     below = beside = classes
-    if len(classes) * max(map(len, classes)) > AXIS_LETTERS and max(map(len, classes)) > 2:
+    room = max(2, AXIS_LETTERS / len(classes))  # las letras que caben bajo una columna
+    if max(map(len, classes)) > room:
         below = [f"({number + 1})" for number in range(len(classes))]
         beside = [
             f"{textwrap.fill(name, 20, max_lines=2, placeholder='…')} {number}"
@@ -43,9 +45,8 @@ def plot_confusion(ax: Axes, y: ArrayLike, predicted: ArrayLike) -> np.ndarray:
         ]
     ax.set_xticks(range(len(classes)), below, parse_math=False)
     ax.set_yticks(range(len(classes)), beside, parse_math=False)
-    ax.set(xlabel="clase predicha", ylabel="clase real")
+    ax.set(xlabel="clase predicha", ylabel="clase real", frame_on=False)
     ax.tick_params(length=0)
-    ax.spines[:].set_visible(False)
     return counts
 
 
@@ -108,5 +109,6 @@ def _next_style(ax: Axes, styles: Sequence[str]) -> str:
 
 def _unit_square(ax: Axes, xlabel: str, ylabel: str) -> None:
     ax.plot([0, 1], [0, 1], ":", color=GRAY, linewidth=1)
-    ax.set(xlabel=xlabel, ylabel=ylabel, xlim=(-0.02, 1.02), ylim=(-0.02, 1.02), aspect="equal")
-    ax.set(xticks=np.linspace(0, 1, 6), yticks=np.linspace(0, 1, 6))
+    ticks = np.linspace(0, 1, 6)
+    ax.set(xlabel=xlabel, ylabel=ylabel, xticks=ticks, yticks=ticks, aspect="equal")
+    ax.margins(0.02)

@@ -14,7 +14,8 @@ def styled(figure: go.Figure, title: str = "", height: int = 380) -> go.Figure:
     return figure.update_layout(
         template="simple_white",
         colorway=[BLUE, RED, GREEN, ORANGE, PINK, SKY],
-        title={"text": title, "font": {"size": 15}},
+        title_text=title,
+        title_font_size=15,
         height=height,
         margin={"l": 60, "r": 20, "t": 70 if title else 30, "b": 50},
     )
