@@ -32,7 +32,8 @@ class StableGenerator(np.random.RandomState):
 
     def integers(self, low: Any, high: Any = None, size: Any = None, dtype: Any = "i8", endpoint: bool = False) -> Any:
         """Como ``Generator.integers``."""
-        low, high = (0, low) if high is None else (low, high)
+        if high is None:
+            low, high = 0, low
         return self.randint(low, np.add(high, endpoint), size, dtype)
 
     def random(self, size: Any = None, dtype: Any = float) -> Any:
