@@ -8,9 +8,8 @@ from typing import Any, ClassVar, Self
 import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator
-from sklearn.exceptions import NotFittedError
 from sklearn.utils import Tags
-from sklearn.utils.validation import validate_data
+from sklearn.utils.validation import check_is_fitted, validate_data
 
 from rbmlib.models import storage
 from rbmlib.models.migrations import upgrade
@@ -69,8 +68,7 @@ class Model(BaseEstimator):
         self.__dict__ = fresh.__dict__
 
     def _check_fitted(self) -> None:
-        if not hasattr(self, "_schema"):
-            raise NotFittedError(f"{type(self).__name__} aún no está entrenada: llama primero a fit.")
+        check_is_fitted(self, "_schema", msg="%(name)s aún no está entrenada: llama primero a fit.")
 
     def _check_columns(self, X: Any, reset: bool = False) -> None:
         """Anota las columnas como pide scikit-learn, o comprueba las que van por posición."""
