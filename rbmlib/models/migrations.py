@@ -4,10 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from rbmlib.bnn.network import Network
 from rbmlib.models.storage import Contents
-from rbmlib.tables.inputs import NumberInput
-from rbmlib.tables.schema import Column, Schema
 
 OLD_LIMIT = 5.0
 
@@ -43,14 +40,18 @@ def _rbm_from_1(header: dict[str, Any]) -> None:
 
 def _network_from_2(header: dict[str, Any], arrays: dict[str, np.ndarray]) -> None:
     """Había una sola escala y solo columnas numéricas, de las que se guardaban la media y un factor."""
-    network = Network(**header["network"])
-    implied = Schema(list(map(Column, header["names"] or range(network.n_inputs))), bool(header["names"]))
+    n_inputs = header["network"]["n_inputs"]
+    columns = [{"name": name, "dtype": "float64"} for name in header["names"] or range(n_inputs)]
+    implied = {"columns": columns, "named": bool(header["names"])}
     if "scaling" in arrays:
-        parts = [NumberInput(mean, factor, [mean], OLD_LIMIT) for mean, factor in arrays["scaling"].T.tolist()]
+        parts = [
+            {"center": mean, "factor": factor, "examples": [mean], "limit": OLD_LIMIT}
+            for mean, factor in arrays["scaling"].T.tolist()
+        ]
     else:
-        parts = [NumberInput(0.0, 1.0, [0.0])] * network.n_inputs
-    header["preparation"] = {"schema": header.get("schema", implied.to_json()), "parts": map(vars, parts)}
-    arrays["prior_scale"] = np.full(network.n_weights, float(header["settings"]["prior_scale"]))
+        parts = [{"center": 0.0, "factor": 1.0, "examples": [0.0]}] * n_inputs
+    header["preparation"] = {"schema": header.get("schema", implied), "parts": parts}
+    arrays["prior_scale"] = np.full(arrays["draws"].shape[-1], float(header["settings"]["prior_scale"]))
 
 
 def _from_3(header: dict[str, Any]) -> None:
