@@ -26,10 +26,10 @@ def split_entropy(samples: np.ndarray) -> np.ndarray:
 
 def sample_quantiles(samples: np.ndarray, probabilities: tuple[float, ...]) -> np.ndarray:
     """Lo mismo que ``np.quantile`` sobre el primer eje. Ordenar valores contiguos es más del doble de rápido."""
-    ordered = np.sort(np.ascontiguousarray(np.moveaxis(samples, 0, -1)))
+    ordered = np.sort(np.ascontiguousarray(samples.T))
     fraction, below = np.modf(np.multiply(probabilities, len(samples) - 1))
     low, high = (ordered.take(below.astype(int) + step, axis=-1, mode="clip") for step in (0, 1))
-    return np.moveaxis(low + fraction * (high - low), -1, 0)
+    return (low + fraction * (high - low)).T
 
 
 def mixture_quantile(
