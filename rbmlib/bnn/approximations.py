@@ -24,7 +24,7 @@ class MeanField:
 
     def sample(self, n_draws: int, rng: np.random.Generator) -> np.ndarray:
         """Muestras de forma (redes, pesos)."""
-        return self.mean + self.scale * _noise(rng, n_draws, self.mean)
+        return self.mean + self.scale * rng.standard_normal((n_draws, len(self.mean)), self.mean.dtype)
 
     def entropy(self) -> float:
         """H[q], en nats."""
@@ -51,7 +51,7 @@ def variational(
 
     def elbo_gradient(parameters: np.ndarray) -> np.ndarray:
         mean, log_scale = parameters
-        shift = np.exp(log_scale) * _noise(rng, n_draws, mean)
+        shift = np.exp(log_scale) * rng.standard_normal((n_draws, len(mean)), mean.dtype)
         g = gradient(mean + shift)
         return np.stack([g.mean(axis=0), (g * shift).mean(axis=0) + 1])
 
@@ -134,14 +134,11 @@ def langevin(
     draws = []
     with np.errstate(over="ignore", invalid="ignore"):
         for step in range(n_steps):
-            move = (1 - friction) * move + learning_rate * gradient(theta) + kick * _noise(rng, len(theta), theta[0])
+            drift = (1 - friction) * move + learning_rate * gradient(theta)
+            move = drift + kick * rng.standard_normal(theta.shape, theta.dtype)
             theta = theta + move
             if step in saved:
                 draws.append(theta)
     if not np.isfinite(theta).all():
         raise FloatingPointError("Las cadenas de Langevin divergieron. Reduce learning_rate.")
     return np.concatenate(draws)
-
-
-def _noise(rng: np.random.Generator, n_draws: int, like: np.ndarray) -> np.ndarray:
-    return rng.standard_normal((n_draws, len(like)), dtype=like.dtype)
