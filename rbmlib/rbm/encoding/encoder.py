@@ -12,8 +12,7 @@ import pandas as pd
 from rbmlib.errors import ColumnWarning, DataError
 from rbmlib.numerics import blocks
 from rbmlib.rbm.copula import draw_ranks, rank_correlation
-from rbmlib.rbm.encoding.binned import Bins
-from rbmlib.rbm.encoding.bins import N_BINS
+from rbmlib.rbm.encoding.bins import N_BINS, Bins
 from rbmlib.rbm.encoding.columns import Levels, Scaled
 from rbmlib.rbm.groups import Groups
 from rbmlib.tables.pooling import FEW_ROWS, rounded_range
