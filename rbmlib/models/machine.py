@@ -313,13 +313,13 @@ class RestrictedBoltzmannMachine(Recipe, _Width):
         table = self.schema_.align(X)
         energies = []
         for rows in self.encoder_.blocks(table):
-            v, unseen = self.encoder_.encode_cells(rows)
+            values, v, unseen = self.encoder_.encode_cells(rows)
             impossible = unseen.any(axis=1)
             if binary and ((v > 0) & (v < 1))[~impossible].any():
                 raise ValueError(
                     "Con encoding='minmax', los valores intermedios no tienen una verosimilitud normalizada. "
                     "Usa encoding='auto'."
                 )
-            energy = self.model_.free_energy(v) - self.encoder_.tail_log_shares(rows)
-            energies.append(np.where(impossible, np.inf, energy))
+            tails = sum(coding.tail_log_shares(values[:, j]) for j, coding in self.encoder_.binned.items())
+            energies.append(np.where(impossible, np.inf, self.model_.free_energy(v) - tails))
         return np.concatenate(energies)

@@ -27,12 +27,12 @@ class Cells:
     @classmethod
     def of(cls, encoder: Encoder, table: pd.DataFrame, known: np.ndarray, filling: bool) -> Self:
         """Las celdas ``known`` de la tabla. Si ``filling``, las demás no pueden faltar, y un nivel nuevo solo avisa."""
-        v, unseen = encoder.encode_cells(table)
+        values, v, unseen = encoder.encode_cells(table)
         complain(table, known & unseen, strict=not filling)
         banned = np.zeros(v.shape[1], bool)
         last_units = encoder.widths.cumsum() - 1  # la de «falta», si la columna la tiene
         banned[last_units] = [filling and coding.missing and coding.n_levels != [1] for coding in encoder.codings]
-        return cls(encoder.read(table), Condition(v, (known & ~unseen).repeat(encoder.widths, axis=1), banned))
+        return cls(values, Condition(v, (known & ~unseen).repeat(encoder.widths, axis=1), banned))
 
 
 def given_row(encoder: Encoder, given: Mapping) -> Cells:

@@ -79,10 +79,6 @@ class Encoder:
         """La misma codificación, con esos nombres de columna, si se dan."""
         return self if feature_names is None else replace(self, schema=self.schema.renamed(feature_names))
 
-    def passes_through(self, table: pd.DataFrame) -> bool:
-        """Si la tabla, como la de ``fit``, es de ceros y unos, que ya son las unidades."""
-        return self.codings.count(BINARY) == len(self.codings) and is_binary(table)
-
     def read(self, table: pd.DataFrame) -> np.ndarray:
         """Los ``values`` de una tabla que tiene las columnas de ``fit``."""
         edges = {j: coding.edges for j, coding in self.binned.items()}
@@ -95,17 +91,21 @@ class Encoder:
     def encode(self, table: pd.DataFrame) -> np.ndarray:
         """Las unidades de un DataFrame con las columnas de ``fit``: forma (filas, visibles). Un valor nuevo avisa."""
         table = self.schema.align(table)
-        v, unseen = self.encode_cells(table)
+        _, v, unseen = self.encode_cells(table)
         complain(table, unseen)
         return v
 
-    def encode_cells(self, table: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
-        """Las unidades, y qué celdas tienen un valor que ``fit`` no vio."""
-        if self.passes_through(table):
-            return np.ascontiguousarray(table.to_numpy(), dtype=np.float32), np.zeros(table.shape, bool)
-        pairs = zip(self.codings, self.read(table).T, strict=True)
-        units, unseen = zip(*(coding.encode(x) for coding, x in pairs), strict=True)
-        return np.hstack(units), np.column_stack(unseen)
+    def encode_cells(self, table: pd.DataFrame) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Los ``values``, las unidades y qué celdas tienen un valor que ``fit`` no vio.
+
+        Si la tabla, como la de ``fit``, es de ceros y unos, los ``values`` y las unidades son el mismo arreglo.
+        """
+        if self.codings.count(BINARY) == len(self.codings) and is_binary(table):
+            v = np.ascontiguousarray(table, dtype=np.float32)
+            return v, v, np.zeros(table.shape, bool)
+        values = self.read(table)
+        units, unseen = zip(*(coding.encode(x) for coding, x in zip(self.codings, values.T, strict=True)), strict=True)
+        return values, np.hstack(units), np.column_stack(unseen)
 
     def blocks(self, table: pd.DataFrame) -> list[pd.DataFrame]:
         """Las filas, por partes: mil categorías no deben ocupar mil veces lo que ocupa su columna."""
@@ -116,13 +116,6 @@ class Encoder:
         """De cada columna en tramos, las unidades cuyos pesos se suavizan."""
         runs = [self.groups.starts[j] + coding.ordered_codes() for j, coding in self.binned.items()]
         return [units for units in runs if len(units) > 2]
-
-    def tail_log_shares(self, table: pd.DataFrame) -> np.ndarray:
-        """Lo que las colas de sus números suman a la log-probabilidad de cada fila."""
-        total = np.zeros(len(table))
-        for j, coding in self.binned.items():
-            total += coding.tail_log_shares(self.schema.columns[j].read(table.iloc[:, j], coding.edges))
-        return total
 
     def draw(self, units: np.ndarray, probabilities: np.ndarray, rng: np.random.Generator) -> Any:
         """Filas con los tipos originales, a partir de unidades muestreadas y de sus probabilidades."""

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from rbmlib.rbm.encoding.encoder import Encoder
+from rbmlib.rbm.encoding.encoder import Encoder, complain
 from rbmlib.rbm.model import RBM
 
 
@@ -21,9 +21,10 @@ class Target:
 
     def __init__(self, encoder: Encoder, table: pd.DataFrame) -> None:
         self.encoder = encoder
-        self.values = self.v = encoder.encode(table)
-        if not encoder.passes_through(table):
-            pairs = zip(encoder.codings, encoder.read(table).T, strict=True)
+        self.values, self.v, unseen = encoder.encode_cells(table)
+        complain(table, unseen)
+        if self.values is not self.v:
+            pairs = zip(encoder.codings, self.values.T, strict=True)
             self.values = np.hstack([coding.target(values) for coding, values in pairs])
 
     def residuals(self, rbm: RBM) -> np.ndarray:
