@@ -132,18 +132,16 @@ class RestrictedBoltzmannMachine(Recipe, _Width):
         data = encoder.encode(table)[training]
 
         n_batches = ceil(len(data) / self.batch_size)
-        n_epochs = self._epochs(n_batches)
-        n_updates = n_epochs * n_batches
         start = initial_rbm(data, self.n_hidden, rng, encoder.groups)
         model = start.astype(np.float32)
-        sampler = self._sampler(model, data, n_updates, rng)
-        optimizer = tuned_optimizer(data, encoder, n_updates) if self.optimizer == "adam" else None
+        sampler, rate, n_epochs = self._plan(model, data, n_batches, rng)
+        optimizer = tuned_optimizer(data, encoder, n_epochs * n_batches) if self.optimizer == "adam" else None
         epochs = train(
             model,
             data,
             sampler,
             rng,
-            learning_rate=self._rate(),
+            learning_rate=float(rate),
             n_epochs=n_epochs,
             batch_size=self.batch_size,
             optimizer=optimizer,

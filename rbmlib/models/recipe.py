@@ -47,26 +47,22 @@ class Recipe(Model):
         check_choice("optimizer", self.optimizer, ("adam", "sgd"))
         check_choice("encoding", self.encoding, ("auto", "minmax"))
 
-    def _has_weights(self) -> bool:
-        if self.weighted is None:
-            return self.persistent and self.optimizer == "adam"
-        return self.weighted
-
-    def _rate(self) -> float:
-        return float(self.learning_rate or (0.02 if self._has_weights() else 0.01))
-
-    def _epochs(self, n_batches: int) -> int:
-        enough = min(max(ceil(N_UPDATES / n_batches), MIN_EPOCHS), MAX_EPOCHS)
-        return self.n_epochs or (enough if self._has_weights() else 100)
-
-    def _sampler(self, rbm: RBM, data: np.ndarray, n_updates: int, rng: np.random.Generator) -> Sampler:
-        """Las cadenas con pesos, que recuerdan el último cuarto del entrenamiento, PCD o CD."""
-        if self._has_weights():
-            n_chains = max(N_CHAINS, self.batch_size)
-            return WeightedChains(rbm, n_chains, self.k_cd or 3, rng, memory_period=n_updates // (4 * N_SNAPSHOTS))
+    def _plan(self, rbm: RBM, data: np.ndarray, n_batches: int, rng: np.random.Generator) -> tuple[Sampler, float, int]:
+        """El muestreador, la tasa y las épocas. Las cadenas con pesos recuerdan el último cuarto del entrenamiento."""
+        weighted = self.weighted
+        if weighted is None:
+            weighted = self.persistent and self.optimizer == "adam"
+        sampler: Sampler
+        if weighted:
+            n_epochs = self.n_epochs or min(max(ceil(N_UPDATES / n_batches), MIN_EPOCHS), MAX_EPOCHS)
+            period = n_epochs * n_batches // (4 * N_SNAPSHOTS)
+            sampler = WeightedChains(rbm, max(N_CHAINS, self.batch_size), self.k_cd or 3, rng, memory_period=period)
+            return sampler, self.learning_rate or 0.02, n_epochs
         if self.persistent:
-            return PersistentChains(data[rng.integers(len(data), size=self.batch_size)], self.k_cd or 5)
-        return ContrastiveDivergence(self.k_cd or 5)
+            sampler = PersistentChains(rng.choice(data, self.batch_size), self.k_cd or 5)
+        else:
+            sampler = ContrastiveDivergence(self.k_cd or 5)
+        return sampler, self.learning_rate or 0.01, self.n_epochs or 100
 
 
 def tuned_optimizer(data: np.ndarray, encoder: Encoder, n_updates: int) -> TunedOptimizer:

@@ -108,7 +108,7 @@ class WeightedChains:
         """
         self.reweight(rbm)
         while len(self.memory) < N_SNAPSHOTS:
-            anchors = rbm.hidden_probabilities(data[rng.integers(len(data), size=SNAPSHOT_SIZE)])
+            anchors = rbm.hidden_probabilities(rng.choice(data, SNAPSHOT_SIZE))
             self.advance(rbm, anchors if self.jump_period else None, rng)
             self._remember(rbm, rng)
         return np.vstack(self.memory)
