@@ -4,6 +4,7 @@ import warnings
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
+from itertools import pairwise
 from typing import Any, Self
 
 import numpy as np
@@ -128,7 +129,7 @@ class Encoder:
         """Un valor dentro de cada nivel, sin mirar las reglas. Los números de ``known`` orientan a los demás."""
         sampled = self.by_column(units)
         codes = {j: coding.shares(sampled[j]).argmax(axis=1) for j, coding in self.binned.items()}
-        places = {} if self.correlation is None else self._places(self.correlation, codes, known, rng)
+        places = self._places(codes, known, rng)
         values = []
         for j, p in enumerate(self.by_column(probabilities)):
             coding = self.codings[j]
@@ -138,15 +139,15 @@ class Encoder:
                 values.append(coding.draw(sampled[j], p))
         return np.column_stack(values)
 
-    def _places(self, correlation: np.ndarray, codes: dict, known: np.ndarray, rng: np.random.Generator) -> dict:
-        """La cópula: el lugar de cada número dentro de su tramo, entre 0 y 1, ligado a los demás de su fila."""
+    def _places(self, codes: dict, known: np.ndarray, rng: np.random.Generator) -> dict:
+        """La cópula, si la hay: el lugar de cada número dentro de su tramo, entre 0 y 1, ligado al resto de su fila."""
+        if self.correlation is None:
+            return {}
         # Tras los tramos va el nivel de los faltantes, que no limita a las demás columnas.
-        low = np.array([np.take([*coding.ranks[:-1], 0], codes[j]) for j, coding in self.binned.items()])
-        high = np.array([np.take([*coding.ranks[1:], 1], codes[j]) for j, coding in self.binned.items()])
+        limits = [np.array([*pairwise(coding.ranks), (0, 1)])[codes[j]].T for j, coding in self.binned.items()]
         ranks = self.ranks(known)
-        fixed = ~np.isnan(ranks)
-        low[fixed] = high[fixed] = ranks[fixed]
-        places = (draw_ranks(correlation, low, high, rng) - low) / (high - low).clip(1e-12)
+        low, high = np.where(np.isnan(ranks), np.stack(limits, axis=1), ranks)
+        places = (draw_ranks(self.correlation, low, high, rng) - low) / (high - low).clip(1e-12)
         return dict(zip(codes, places, strict=True))
 
     def ranks(self, values: np.ndarray) -> np.ndarray:
