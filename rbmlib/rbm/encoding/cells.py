@@ -1,8 +1,7 @@
 """Una tabla de la que solo se conocen algunas celdas, y cómo devolverla rellena."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -14,28 +13,22 @@ from rbmlib.tables.schema import Schema
 from rbmlib.tables.values import as_table, has_names
 
 
-@dataclass
-class Cells:
-    """Los ``values`` de unas filas, con NaN en lo que no se conoce, y las unidades que fija lo conocido."""
+def known_cells(
+    encoder: Encoder, table: pd.DataFrame, known: np.ndarray, filling: bool
+) -> tuple[np.ndarray, Condition]:
+    """Los ``values`` de la tabla, y las unidades que fijan sus celdas ``known``.
 
-    values: np.ndarray
-    condition: Condition
-
-    def __getitem__(self, rows: np.ndarray) -> "Cells":
-        return Cells(self.values[rows], self.condition[rows])
-
-    @classmethod
-    def of(cls, encoder: Encoder, table: pd.DataFrame, known: np.ndarray, filling: bool) -> Self:
-        """Las celdas ``known`` de la tabla. Si ``filling``, las demás no pueden faltar, y un nivel nuevo solo avisa."""
-        values, v, unseen = encoder.encode_cells(table)
-        complain(table, known & unseen, strict=not filling)
-        banned = np.zeros(v.shape[1], bool)
-        last_units = encoder.widths.cumsum() - 1  # la de «falta», si la columna la tiene
-        banned[last_units] = [filling and coding.missing and coding.n_levels != [1] for coding in encoder.codings]
-        return cls(values, Condition(v, (known & ~unseen).repeat(encoder.widths, axis=1), banned))
+    Si ``filling``, las demás no pueden faltar, y un nivel nuevo solo avisa.
+    """
+    values, v, unseen = encoder.encode_cells(table)
+    complain(table, known & unseen, strict=not filling)
+    banned = np.zeros(v.shape[1], bool)
+    last_units = encoder.widths.cumsum() - 1  # la de «falta», si la columna la tiene
+    banned[last_units] = [filling and coding.missing and coding.n_levels != [1] for coding in encoder.codings]
+    return values, Condition(v, (known & ~unseen).repeat(encoder.widths, axis=1), banned)
 
 
-def given_row(encoder: Encoder, given: Mapping) -> Cells:
+def given_row(encoder: Encoder, given: Mapping) -> tuple[np.ndarray, Condition]:
     """Una fila de la que solo se conocen esas celdas. Saber que una falta también es conocerla."""
     names = encoder.schema.names
     cells = [np.nan] * len(names)
@@ -46,13 +39,13 @@ def given_row(encoder: Encoder, given: Mapping) -> Cells:
         j = encoder.schema.place_of(name)
         cells[j] = value
         known[0, j] = True
-    row = Cells.of(encoder, pd.DataFrame([cells], columns=names), known, filling=False)
-    for name, coding, value in zip(names, encoder.codings, row.values[0], strict=True):
+    values, condition = known_cells(encoder, pd.DataFrame([cells], columns=names), known, filling=False)
+    for name, coding, value in zip(names, encoder.codings, values[0], strict=True):
         low, high = coding.span or (-np.inf, np.inf)
         if not np.isclose(value, np.clip(value, low, high), rtol=1e-6, atol=0, equal_nan=True):  # tolera un float32
             problem = f"El modelo solo vio valores de «{name}» entre {low:.12g} y {high:.12g}, y se pide {value:.12g}."
             raise DataError(problem, column=name)
-    return row
+    return values, condition
 
 
 def fill_missing(X: Any, schema: Schema, values: np.ndarray) -> Any:

@@ -10,7 +10,7 @@ import pandas as pd
 from rbmlib.errors import DataError
 from rbmlib.numerics import blocks
 from rbmlib.rbm.conditioning import Condition, choose_starts, clamped_gibbs, sweep
-from rbmlib.rbm.encoding.cells import Cells, given_row
+from rbmlib.rbm.encoding.cells import given_row, known_cells
 from rbmlib.rbm.encoding.choosing import Chooser
 from rbmlib.rbm.encoding.encoder import Encoder
 from rbmlib.rbm.model import RBM
@@ -37,9 +37,8 @@ class Synthesizer:
 
     def generate(self, n_rows: int, n_gibbs: int, given: Mapping | None, where: Callable | None) -> Any:
         """Lo que devuelve ``generate_samples``."""
-        fixed = given_row(self.encoder, {} if given is None else given)
-        self._check_rules(fixed.values)
-        condition = fixed.condition
+        fixed, condition = given_row(self.encoder, {} if given is None else given)
+        self._check_rules(fixed)
         n_chains = n_rows if where is None else CHAINS_AT_ONCE
         starts = np.zeros(n_chains, int)
         if len(self.states) > 1:
@@ -49,8 +48,8 @@ class Synthesizer:
             for rows in blocks(n_chains, CHAINS_AT_ONCE)
         )
         if where is None:
-            return self.encoder.write(np.vstack([next(self._tables(h, fixed)) for h in chains]))
-        return _select(map(self.encoder.write, self._tables(next(chains), fixed)), where, n_rows)
+            return self.encoder.write(np.vstack([next(self._tables(h, fixed, condition)) for h in chains]))
+        return _select(map(self.encoder.write, self._tables(next(chains), fixed, condition)), where, n_rows)
 
     def impute(self, table: pd.DataFrame, drawn: bool) -> np.ndarray:
         """Los ``values`` de la tabla, con las celdas que faltan sorteadas o con su valor típico."""
@@ -60,8 +59,13 @@ class Synthesizer:
         n_chains = np.clip(FILLING_CHAINS // max(len(incomplete), 1), 2, CHAINS_AT_ONCE)
         for block in blocks(len(incomplete), CHAINS_AT_ONCE):
             rows = incomplete[block]
-            cells = Cells.of(self.encoder, table.iloc[rows], known[rows], filling=True)
-            values[rows] = self._draw_missing(cells) if drawn else self._expect_missing(cells, n_chains)
+            partial, condition = known_cells(self.encoder, table.iloc[rows], known[rows], filling=True)
+            if drawn:
+                starts = choose_starts(self.origin, self.states, condition, 1, self.rng)[:, 0]
+                h = self._run(self.origin, self.states[starts], condition, FILLING_STEPS)
+                values[rows] = self._decode(h, partial, condition)
+            else:
+                values[rows] = Chooser(self.encoder, partial, self._probabilities(condition, n_chains)).expect()
         return values
 
     def _check_rules(self, values: np.ndarray) -> None:
@@ -71,21 +75,14 @@ class Synthesizer:
                 verb = "nunca supera a" if isinstance(rule, Order) else "determina"
                 raise DataError(f"La condición no deja cumplir una regla de los datos: «{first}» {verb} «{second}».")
 
-    def _draw_missing(self, cells: Cells) -> np.ndarray:
-        """Las filas, con las celdas que faltan sorteadas dado el resto."""
-        starts = choose_starts(self.origin, self.states, cells.condition, 1, self.rng)[:, 0]
-        return self._decode(self._run(self.origin, self.states[starts], cells.condition, FILLING_STEPS), cells)
-
-    def _expect_missing(self, cells: Cells, n_chains: int) -> np.ndarray:
-        """Lo mismo, con el valor típico. Si falta una sola celda, sus probabilidades son exactas, y sobran cadenas."""
-        condition = cells.condition
+    def _probabilities(self, condition: Condition, n_chains: int) -> np.ndarray:
+        """La probabilidad de cada unidad en cada fila. Si falta una sola celda, es exacta, y sobran las cadenas."""
         single = (~condition.known[:, self.encoder.groups.starts]).sum(axis=1) == 1
         probabilities = condition.v.copy()
-        if single.any():
-            probabilities[single] = sweep(self.rbm, probabilities[single], condition[single], self.rng)
+        probabilities[single] = sweep(self.rbm, condition.v[single], condition[single], self.rng)
         if not single.all():
             probabilities[~single] = self._average(condition[~single], n_chains)
-        return Chooser(self.encoder, cells.values, probabilities).expect()
+        return probabilities
 
     def _average(self, condition: Condition, n_chains: int) -> np.ndarray:
         """La probabilidad de cada unidad en cada fila, como media de las pasadas de sus cadenas."""
@@ -97,29 +94,29 @@ class Synthesizer:
         total = sum(sweep(self.rbm, v, chains, self.rng) for _ in range(FILLING_SWEEPS))
         return np.reshape(total, (len(starts), n_chains, -1)).mean(axis=1) / FILLING_SWEEPS
 
-    def _tables(self, h: np.ndarray, fixed: Cells) -> Iterator[np.ndarray]:
+    def _tables(self, h: np.ndarray, fixed: np.ndarray, condition: Condition) -> Iterator[np.ndarray]:
         """Los ``values`` de una tabla tras otra, con las mismas cadenas."""
         while True:
-            values = self._decode(h, fixed[np.zeros(len(h), int)])
+            values = self._decode(h, fixed.repeat(len(h), axis=0), condition)
             self._check_rules(values)
             yield values
-            h = self._run(self.rbm, h, fixed.condition, STEPS_BETWEEN_ROWS)
+            h = self._run(self.rbm, h, condition, STEPS_BETWEEN_ROWS)
 
     def _run(self, first: RBM, h: np.ndarray, condition: Condition, k: int) -> np.ndarray:
         """La capa oculta k pasos después. El primero sortea v con la RBM ``first``."""
         return clamped_gibbs(self.rbm, condition.restrict(first).sample_visible(h, self.rng), condition, k, self.rng)
 
-    def _decode(self, h: np.ndarray, cells: Cells, attempts: int = REDRAWS) -> np.ndarray:
+    def _decode(self, h: np.ndarray, known: np.ndarray, condition: Condition, attempts: int = REDRAWS) -> np.ndarray:
         """Una fila por cadena. La que no logra cumplir las reglas se sortea un paso después, sin cambiar de moda."""
-        rbm = cells.condition.restrict(self.rbm)
-        units = cells.condition.clamp(rbm.sample_visible(h, self.rng))
+        rbm = condition.restrict(self.rbm)
+        units = condition.clamp(rbm.sample_visible(h, self.rng))
         probabilities = rbm.visible_probabilities(h)
-        drawn = self.encoder.draw_values(units, probabilities, cells.values, self.rng)
-        values = Chooser(self.encoder, cells.values, probabilities).redraw(drawn, self.rng)
-        stuck = (breaks(values, self.encoder.rules) & np.isnan(cells.values)).any(axis=1)
+        drawn = self.encoder.draw_values(units, probabilities, known, self.rng)
+        values = Chooser(self.encoder, known, probabilities).redraw(drawn, self.rng)
+        stuck = (breaks(values, self.encoder.rules) & np.isnan(known)).any(axis=1)
         if attempts and stuck.any():
-            later = self._run(self.rbm, h[stuck], cells.condition[stuck], 1)
-            values[stuck] = self._decode(later, cells[stuck], attempts - 1)
+            later = self._run(self.rbm, h[stuck], condition[stuck], 1)
+            values[stuck] = self._decode(later, known[stuck], condition[stuck], attempts - 1)
         return values
 
 
