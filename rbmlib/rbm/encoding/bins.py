@@ -155,7 +155,7 @@ def quantile_edges(values: np.ndarray, n_bins: int) -> list[float]:
     below = np.cumsum(counts)
     edges = []
     taken = 0
-    for place in np.setdiff1d(places, [-1, len(distinct) - 1]):  # no hay borde bajo el mínimo ni sobre el máximo
+    for place in np.setdiff1d(places, [-1, len(distinct) - 1]).tolist():  # ni bajo el mínimo, ni sobre el máximo
         shared = counts[place : place + 2] >= FEW_ROWS
         if shared.any() or taken + FEW_ROWS <= below[place] <= len(values) - FEW_ROWS:
             low, high = distinct[place : place + 2].tolist()
