@@ -72,6 +72,7 @@ class HamiltonianMove(emcee.moves.Move):
         self.scale = scale
         self.mass = mass
         self.step_size = 0.1 * scale
+        self.max_steps = MAX_LEAPFROG_STEPS
         self.divergences = self.n_gradients = self.n_tunings = 0
         self._acceptance = TARGET_ACCEPTANCE
 
@@ -79,7 +80,7 @@ class HamiltonianMove(emcee.moves.Move):
         """Una trayectoria por caminante, aceptada o rechazada con la regla de Metropolis."""
         random = model.random
         # Con una duración fija, la trayectoria podría volver siempre cerca de donde salió.
-        longest = min(LONGEST_TRAJECTORY * self.scale / self.step_size, MAX_LEAPFROG_STEPS)
+        longest = min(LONGEST_TRAJECTORY * self.scale / self.step_size, self.max_steps)
         n_steps = int(np.ceil(random.uniform(0.25, 1) * longest))
         position, kinetic_gain = trajectory(self.gradient, state.coords, self.step_size, n_steps, random, self.mass)
         self.n_gradients += n_steps

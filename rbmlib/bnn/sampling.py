@@ -16,7 +16,7 @@ from rbmlib.markov import Field, Report
 
 MOVES = ("hmc", "stretch", "de")
 HMC_WALKERS = 16
-NOISE_WALKERS = 12  # con una salida para el ruido, cada uno suele quedarse en su moda
+NOISE_WALKERS = 8  # con una salida para el ruido, cada uno suele quedarse en su moda
 LARGE_PROBLEM = 4000  # filas × unidades ocultas: desde aquí cada caminante cuesta, y un clasificador usa la mitad
 HUGE_PROBLEM = 10**6  # filas × pesos: desde aquí se usa la cuarta parte
 FIRST_RUN = 250  # con menos de 16 caminantes, la mitad

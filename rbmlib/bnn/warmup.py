@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from rbmlib.bnn.chains import Chains
-from rbmlib.bnn.hmc import HamiltonianMove
+from rbmlib.bnn.hmc import MAX_LEAPFROG_STEPS, HamiltonianMove
 from rbmlib.bnn.likelihoods import Gaussian
 from rbmlib.bnn.mass import LayerMass
 from rbmlib.bnn.posterior import Posterior
@@ -19,7 +19,9 @@ SCALE_STEPS = 120
 NOISE_STEPS = 330  # el ruido baja poco a poco, y los caminantes van mejorando su ajuste con él
 SETTLING_STEPS = 20
 MASS_PERIOD = 10
-OPEN_STEPS = 85  # los de cada una de las dos etapas con la salida del ruido ya abierta
+SHUT_STEPS = 160  # los de una red con salida para el ruido, mientras la tiene cerrada
+OPEN_STEPS = 40  # y los de cada una de las dos etapas que siguen
+LONG_TRAJECTORY = 250  # saltos: con poco ruido, unas pocas trayectorias largas avanzan más que muchas cortas
 SHUTTER = 0.01  # lo que encoge hasta entonces su escala a priori
 ROUGH_ROWS = 2000  # y las filas que bastan hasta entonces
 SCALE_RATE = 0.12
@@ -27,13 +29,14 @@ SMALLEST_RESIDUAL = 0.05  # en desviaciones típicas de y
 
 
 class _Stage(NamedTuple):
-    """Cuántos factores de las escalas, y cuántos parámetros del ruido, se aprenden en una etapa. ``None`` son todos."""
+    """Una etapa: cuántos factores de las escalas y parámetros del ruido aprende (``None``, todos), y con qué saltos."""
 
     n_factors: int | None = None
     n_noise: int | None = None
+    max_steps: int = MAX_LEAPFROG_STEPS
 
 
-SHUT = _Stage(n_factors=2, n_noise=1)  # la escala de cada capa y el tamaño del ruido
+SHUT = _Stage(n_factors=2, n_noise=1, max_steps=LONG_TRAJECTORY)  # la escala de cada capa y el tamaño del ruido
 SYMMETRIC = _Stage(n_noise=2)  # todo, salvo la asimetría
 FREE = _Stage()
 
@@ -125,7 +128,7 @@ def warm_up(
     if learn_noise and not (gaussian or hasattr(posterior.likelihood, "LEARNED")):
         raise ValueError("Con learn_noise, tu verosimilitud debe nombrar en LEARNED los parámetros que se aprenden.")
     if learn_noise and posterior.network.noise_output:
-        stages = [SHUT] * NOISE_STEPS + [SYMMETRIC] * OPEN_STEPS + [FREE] * OPEN_STEPS
+        stages = [SHUT] * SHUT_STEPS + [SYMMETRIC] * OPEN_STEPS + [FREE] * OPEN_STEPS
     else:
         stages = [FREE] * (NOISE_STEPS if learn_noise else SCALE_STEPS if scale_model else MASS_STEPS)
     n_steps = len(stages) + SETTLING_STEPS
@@ -160,6 +163,7 @@ def warm_up(
                 likelihood = refitted(posterior, theta, _rate(remaining), stage.n_noise)
             posterior = _during(stage, replace(whole, prior_scale=scale, likelihood=likelihood))
             move.gradient = posterior.astype(np.float32).gradient
+            move.max_steps = stage.max_steps
             chains.state.log_prob = None  # emcee lo calcula de nuevo
         if report:
             report("Calentando", step + 1, n_steps)

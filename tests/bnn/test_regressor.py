@@ -39,6 +39,7 @@ RANDOM = {"check_sample_weight_equivalence_on_dense_data": "Dos corridas solo co
 @parametrize_with_checks([regressor(3, n_steps=10, noise="auto")], expected_failed_checks=lambda _: RANDOM)
 def test_estimator_checks(estimator, check, monkeypatch):
     monkeypatch.setattr(warmup, "NOISE_STEPS", 20)
+    monkeypatch.setattr(warmup, "SHUT_STEPS", 20)
     monkeypatch.setattr(warmup, "OPEN_STEPS", 5)
     check(estimator)
 
