@@ -118,6 +118,9 @@ def test_arrays_are_filled_and_conditioned_by_position(encoding):
     np.testing.assert_array_equal(machine.impute(X), X)
     rows = machine.generate_samples(30, 3, given={0: 1}, where=lambda v: v[:, 1] == 0)
     assert rows.shape == (30, 9) and (rows[:, :2] == [1, 0]).all()
+    for missing in (lambda v: v["x"] == 0, lambda v: v[:, 9] == 0):
+        with pytest.raises(ValueError, match="que las filas no tienen"):
+            machine.generate_samples(30, 3, where=missing)
 
 
 def test_an_unseen_level_stays_and_counts_as_unknown(small):

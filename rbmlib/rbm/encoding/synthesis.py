@@ -128,7 +128,7 @@ def _select(tables: Iterator[Any], where: Callable, n_rows: int) -> Any:
         table = next(tables)
         try:
             passed = where(table.copy())
-        except (KeyError, AttributeError) as error:
+        except (LookupError, AttributeError) as error:
             raise ValueError(f"where usa una columna, u otro nombre, que las filas no tienen: {error}.") from error
         if np.shape(passed) != (len(table),) or pd.api.types.infer_dtype(passed) != "boolean":
             raise ValueError("where debe devolver un valor lógico por fila, como lambda t: t['plazo'] <= 36.")
