@@ -94,6 +94,16 @@ def uci(name, data):
         yield X.iloc[train], X.iloc[test], y[train], y[test]
 
 
+def loans():
+    """Importes de tres productos, de cientos a cientos de miles: un múltiplo del sueldo, con ruido proporcional."""
+    rng = np.random.default_rng(0)
+    multiples = pd.Series({"consumo": 0.1, "coche": 0.6, "hipoteca": 4.5})
+    drawn = multiples.sample(2400, replace=True, weights=[60, 25, 15], random_state=rng)
+    salary = rng.lognormal(10.2, 0.4, len(drawn))
+    amount = drawn.to_numpy() * salary * rng.lognormal(0, 0.35, len(drawn))
+    return pd.DataFrame({"producto": drawn.index, "sueldo": salary, "importe": amount})
+
+
 def amounts(table, label, typo=False):
     """400 filas para entrenar y 2000 para probar. Con ``typo``, una etiqueta lleva un cero de más."""
     for seed in range(3):
@@ -164,6 +174,7 @@ if __name__ == "__main__":
     cases |= {
         "precios": lambda name: regress(name, amounts(credit, "precio")),
         "errata": lambda name: regress(name, amounts(credit, "precio", typo=True)),
+        "préstamos": lambda name: regress(name, amounts(loans(), "importe")),
         "patrimonios": lambda name: regress(name, amounts(simulate_mortgages(2400), "patrimonio_total")),
     }
     if args.taiwan:
